@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(Qestrel VERSION 0.1.0 LANGUAGES C CXX)
+
+option(QESTREL_TESTS "Build the tests" ON)
+option(QESTREL_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(cmake/dependencies.cmake)
+
+add_library(qestrel_options INTERFACE)
+target_include_directories(qestrel_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(qestrel_options INTERFACE
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${QESTREL_WERROR}>:-Werror>>)
+
+# Each folder links only to those above it here, so an include in the wrong direction fails to link.
+add_subdirectory(support)
+add_subdirectory(shard)
+add_subdirectory(cluster)
+add_subdirectory(eval)
+add_subdirectory(trainer)
+add_subdirectory(launch)
+
+if(QESTREL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,37 @@
+# Everything that building and testing Qestrel needs. ./run adds one file of environments/ to it,
+# which chooses the CPU or the CUDA build of LibTorch.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx_linux-64=14
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  - pkg-config=0.29
+  - libtorch=2.10.0
+  - openmpi=5.0
+  - hdf5=2.2.0=nompi*
+  - highfive=3.3.0
+  - libboost-devel=1.91.0
+  - libsentencepiece=0.2.1
+  - onednn=3.13.4=omp*
+  - libarchive=3.8.9
+  - libutf8proc=2.11.3
+  - nlohmann_json=3.12.0
+  - fmt=12.1.0
+  - xxhash=0.8.3
+  - zlib=1.3
+  # The tests, and their independent references
+  - gtest=1.17.0
+  - rapidcheck=2023.4.13
+  - python=3.12
+  - h5py=3.16
+  - scipy=1.18
+  - safetensors=0.8
+  - sentencepiece=0.2.1
+  # The demo's text is the German message catalogues of these
+  - git=2.56.0
+  - gettext=0.25.1
+  - glib=2.90.0
+  - coreutils=9.11

@@ -1,0 +1,10 @@
+# The checkers that .ci/run uses.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=22.1
+  - clang=22.1
+  - shellcheck=0.11
+  - ruff
+  - mypy

@@ -1,0 +1,84 @@
+#include "support/files.h"
+
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "support/error.h"
+
+namespace qestrel {
+
+File File::open(const fs::path& path) {
+  if (fs::is_directory(path)) throw InputError("{} is a folder, not a file", path.string());
+  File file(path, std::fopen(path.c_str(), "rbe"));
+  if (!file.stream_) {
+    throw InputError("cannot read {}: {}", path.string(), std::generic_category().message(errno));
+  }
+  return file;
+}
+
+File File::create(const fs::path& path) {
+  File file(path, std::fopen(path.c_str(), "wbe"));
+  if (!file.stream_) file.fail("create");
+  return file;
+}
+
+File File::append(const fs::path& path) {
+  File file(path, std::fopen(path.c_str(), "abe"));
+  if (!file.stream_) file.fail("write");
+  return file;
+}
+
+File File::standard_output() {
+  File file("standard output", fdopen(dup(STDOUT_FILENO), "w"));
+  if (!file.stream_) file.fail("write");
+  return file;
+}
+
+size_t File::read(std::span<char> buffer) {
+  const size_t got = std::fread(buffer.data(), 1, buffer.size(), stream_.get());
+  if (std::ferror(stream_.get()) != 0) fail("read");
+  return got;
+}
+
+void File::seek(uint64_t offset) {
+  if (fseeko(stream_.get(), off_t(offset), SEEK_SET) != 0) fail("read");
+}
+
+void File::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size()) fail("write");
+}
+
+void File::flush() {
+  if (std::fflush(stream_.get()) != 0) fail("write");
+}
+
+void File::sync() {
+  flush();
+  if (fsync(descriptor()) != 0) fail("write");
+}
+
+// Lustre without its flock mount option has no locks at all. That must not stop a run.
+bool File::try_lock() { return flock(descriptor(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+
+void File::fail(std::string_view action) const {
+  throw std::system_error(errno, std::generic_category(),
+                          fmt::format("cannot {} {}", action, path_.string()));
+}
+
+std::string read_file(const fs::path& path) {
+  File file = File::open(path);
+  std::string content;
+  std::array<char, 1 << 16> buffer{};
+  while (const size_t got = file.read(buffer)) content.append(buffer.data(), got);
+  return content;
+}
+
+bool is_pipe(const fs::path& path) { return path == "-" || fs::is_other(path); }
+
+fs::path with_suffix(fs::path path, std::string_view suffix) { return path += suffix; }
+
+}  // namespace qestrel

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace qestrel {
+
+namespace fs = std::filesystem;
+
+// An open file whose every failure throws, with its name and the cause.
+class File {
+ public:
+  static File open(const fs::path& path);  // Throws InputError: what we read, the user named
+  static File create(const fs::path& path);
+  static File append(const fs::path& path);
+  static File standard_output();
+
+  size_t read(std::span<char> buffer);  // Fills the buffer, unless the file ends first
+  void seek(uint64_t offset);
+  void write(std::string_view bytes);
+  void flush();
+  void sync();
+
+  // Takes a lock that lasts while the file is open, so it ends with a killed process.
+  bool try_lock();
+
+  int descriptor() const { return fileno(stream_.get()); }
+
+ private:
+  struct Close {
+    void operator()(std::FILE* stream) const { std::fclose(stream); }
+  };
+
+  File(fs::path path, std::FILE* stream) : path_(std::move(path)), stream_(stream) {}
+  [[noreturn]] void fail(std::string_view action) const;
+
+  fs::path path_;
+  std::unique_ptr<std::FILE, Close> stream_;
+};
+
+std::string read_file(const fs::path& path);
+
+// Whether `path` can be read only once: "-", a pipe, a socket or a terminal.
+bool is_pipe(const fs::path& path);
+
+// `path` with `suffix` after its whole name: ("train.v2", ".src") gives "train.v2.src".
+fs::path with_suffix(fs::path path, std::string_view suffix);
+
+}  // namespace qestrel

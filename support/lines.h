@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/byte_stream.h"
+
+namespace qestrel {
+
+// Of a longer line only this much and one more byte is kept, so memory stays bounded.
+constexpr size_t kMaxLineBytes = 1 << 20;
+
+// Reads a file line by line. Only LF ends a line; a byte-order mark is dropped.
+class LineReader {
+ public:
+  explicit LineReader(const fs::path& path);
+
+  bool next();
+  const std::string& line() const { return line_; }
+
+  // The line, or an InputError if it is too long or not UTF-8.
+  const std::string& text() const;
+
+  int64_t number() const { return number_; }
+  const fs::path& path() const { return path_; }
+  std::string where() const;  // "train.mt, line 12"
+
+ private:
+  fs::path path_;
+  std::unique_ptr<ByteStream> stream_;
+  std::vector<char> buffer_;
+  std::string_view unread_;
+  std::string line_;
+  int64_t number_ = 0;
+};
+
+// Reads files whose lines belong together, and refuses them if one is longer by more than blank lines.
+class ParallelLines {
+ public:
+  explicit ParallelLines(const std::vector<fs::path>& paths);
+
+  bool next();
+
+  // For files that hold a value in every row: like next(), but blank rows at the very end are not rows.
+  bool next_filled();
+
+  const LineReader& operator[](size_t file) const { return readers_[file]; }
+
+ private:
+  bool blank() const;
+
+  std::vector<LineReader> readers_;
+};
+
+}  // namespace qestrel

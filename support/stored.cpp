@@ -1,0 +1,64 @@
+#include "support/stored.h"
+
+#include <fmt/ranges.h>
+
+#include <vector>
+
+#include "support/hash.h"
+#include "support/staged.h"
+
+namespace qestrel {
+namespace {
+
+void list_differences(const std::string& name, const Json& stored, const Json& given,
+                      std::vector<std::string>& found) {
+  if (stored.is_object() && given.is_object()) {
+    Json keys = stored;
+    keys.update(given);
+    for (const auto& item : keys.items()) {
+      const std::string& key = item.key();
+      list_differences(name.empty() ? key : fmt::format("{} {}", name, key), stored.value(key, Json()),
+                       given.value(key, Json()), found);
+    }
+  } else if (stored != given) {
+    const auto shown = [](const Json& value) { return value.is_null() ? "absent" : value.dump(); };
+    found.push_back(fmt::format("{} was {} and is now {}", name, shown(stored), shown(given)));
+  }
+}
+
+}  // namespace
+
+void write_stored(const fs::path& path, Format format, const Json& fields) {
+  Json json = {{"format", format.name}, {"format_version", format.version}};
+  json.update(fields);
+  write_file(path, json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+Json read_stored(const fs::path& path, Format format) {
+  Json json = Json::parse(read_file(path), nullptr, false);
+  if (!json.is_object()) throw InputError("{} is damaged: it is not valid JSON", path.string());
+  if (json.value("format", Json()) != format.name || !json.value("format_version", Json()).is_number()) {
+    throw InputError("{} is not a {} file", path.string(), format.name);
+  }
+  if (json["format_version"] > format.version) {
+    throw NewerFormat("{} has {} format version {}, and this Qestrel reads up to version {}; upgrade Qestrel",
+                      path.string(), format.name, json["format_version"].dump(), format.version);
+  }
+  return json;
+}
+
+void require_same_settings(const fs::path& out, const Json& stored, const Json& given) {
+  std::vector<std::string> differences;
+  list_differences("", stored, given, differences);
+  if (differences.empty()) return;
+  throw InputError("{} was made with other settings or data: {}. Choose another --out, or remove it",
+                   out.string(), fmt::join(differences, "; "));
+}
+
+void require_checksum(const fs::path& path, std::string_view checksum) {
+  if (file_checksum(path) != checksum) {
+    throw InputError("{} is damaged or was replaced: its checksum does not match", path.string());
+  }
+}
+
+}  // namespace qestrel

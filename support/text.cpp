@@ -1,0 +1,60 @@
+#include "support/text.h"
+
+#include <fmt/format.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace qestrel {
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n\f\v";
+  const size_t first = text.find_first_not_of(kSpaces);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpaces) - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (size_t start = 0; (start = text.find_first_not_of(separators, start)) != std::string_view::npos;) {
+    parts.push_back(text.substr(start, text.find_first_of(separators, start) - start));
+    start += parts.back().size();
+  }
+  return parts;
+}
+
+bool is_text(std::string_view bytes) {
+  const auto* at = reinterpret_cast<const utf8proc_uint8_t*>(bytes.data());
+  for (const auto* end = at + bytes.size(); at < end;) {
+    utf8proc_int32_t code = *at;
+    const auto length = code < 0x80 ? 1 : utf8proc_iterate(at, end - at, &code);
+    if (code <= 0) return false;
+    at += length;
+  }
+  return true;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  std::string digits(trim(text));
+  std::ranges::replace(digits, ',', '.');
+  if (digits.starts_with('+')) digits.erase(0, 1);
+  double value = 0;
+  const char* end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, value);
+  if (error != std::errc() || stop != end || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::string with_commas(int64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
+
+std::string clock_time(double seconds) {
+  const int64_t whole = std::llround(seconds);
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::string excerpt(std::string_view text) { return fmt::format("{:?}", fmt::format("{:.40}", trim(text))); }
+
+}  // namespace qestrel

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace qestrel {
+
+std::string_view trim(std::string_view text);
+
+// The non-empty runs of `text` between any of the `separators`.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t\r");
+
+// Valid UTF-8 without NUL, which is how UTF-16 looks when it is read as UTF-8.
+bool is_text(std::string_view bytes);
+
+// A finite number with a decimal point or a decimal comma, and nothing else.
+std::optional<double> parse_number(std::string_view text);
+
+std::string with_commas(int64_t number);     // 23,000
+std::string clock_time(double seconds);      // 1:02:03 or 2:03
+std::string excerpt(std::string_view text);  // The start of a user's text, in quotes, for a message
+
+}  // namespace qestrel
