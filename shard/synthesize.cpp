@@ -1,0 +1,90 @@
+#include "shard/synthesize.h"
+
+#include <map>
+
+#include "shard/damage.h"
+#include "shard/normalise.h"
+#include "support/hash.h"
+#include "support/progress.h"
+#include "support/staged.h"
+#include "support/stored.h"
+#include "support/text.h"
+
+namespace qestrel {
+namespace {
+
+constexpr Format kFormat = {"qestrel synthetic QE data", 1};
+constexpr const char* kFileName = "synthetic.json";
+
+// The pairs with the lowest hashes: a sample without duplicates, in a shuffled order.
+std::vector<TextPair> sample(const SynthesizeOptions& options) {
+  std::map<uint64_t, TextPair> lowest;
+  for (const auto& path : options.corpora) {
+    clean_corpus(find_corpus(path, options.languages), {}, 1, [&](const TextPair& pair) {
+      constexpr size_t kLongest = 1000;  // Bytes; longer text is no sentence
+      if (pair.source.size() > kLongest || pair.target.size() > kLongest) return;
+      lowest.try_emplace(hash_text(pair.target, hash_text(pair.source, options.seed)), pair);
+      if (std::ssize(lowest) > options.pairs) lowest.erase(std::prev(lowest.end()));
+    });
+  }
+  std::vector<TextPair> pairs;
+  pairs.reserve(lowest.size());
+  for (auto& entry : lowest) pairs.push_back(std::move(entry.second));
+  return pairs;
+}
+
+// Pairs with the same source land in the same set.
+std::string set_of(const TextPair& pair) {
+  const uint64_t lot = hash_text(letters_and_digits(pair.source)) % 20;
+  if (lot == 0) return "dev";
+  return lot == 1 ? "test" : "train";
+}
+
+std::map<std::string, std::string> file_contents(const std::vector<TextPair>& pairs,
+                                                 const SynthesizeOptions& options) {
+  std::map<std::string, std::string> files;
+  uint64_t made = 0;
+  for (const TextPair& pair : pairs) {
+    const std::string set = set_of(pair);
+    for (int64_t copy = 0; copy < (set == "train" ? options.copies : 1); ++copy) {
+      const Damaged damaged = damage(pair, pairs, mix(options.seed, made++));
+      files[set + ".src"] += pair.source + '\n';
+      files[set + ".pe"] += pair.target + '\n';
+      files[set + ".mt"] += damaged.translation + '\n';
+      files[set + ".tags"] += damaged.tags + '\n';
+      files[set + ".hter"] += fmt::format("{:.6f}\n", damaged.hter);
+    }
+  }
+  if (!files.contains("train.src") || !files.contains("dev.src") || !files.contains("test.src")) {
+    throw InputError("{} clean pairs are too few for a training, a dev and a test set", pairs.size());
+  }
+  return files;
+}
+
+}  // namespace
+
+void synthesize(const SynthesizeOptions& options) {
+  const std::vector<TextPair> pairs = sample(options);
+  const auto files = file_contents(pairs, options);
+  const Json settings = {
+      {"--pairs", options.pairs},
+      {"--copies", options.copies},
+      {"--seed", options.seed},
+      {"--corpus", to_hex(hash_text(files.at("train.pe"), hash_text(files.at("train.src"))))}};
+  if (fs::exists(options.out / kFileName)) {
+    require_same_settings(options.out, read_stored(options.out / kFileName, kFormat)["settings"], settings);
+    tell(fmt::format("{} holds these QE sets already.", options.out.string()));
+    return;
+  }
+  require_unused(options.out, "synthetic QE sets");
+  Staged staged(options.out);
+  const fs::path& folder = staged.make_folder();
+  for (const auto& [name, content] : files) write_file(folder / name, content);
+  write_stored(folder / kFileName, kFormat,
+               {{"labels", "from errors made on purpose"}, {"settings", settings}});
+  staged.commit();
+  tell(fmt::format("Wrote QE sets from {} pairs to {}. Their labels come from errors made on purpose.",
+                   with_commas(std::ssize(pairs)), options.out.string()));
+}
+
+}  // namespace qestrel

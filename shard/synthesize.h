@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "shard/corpus.h"
+
+namespace qestrel {
+
+struct SynthesizeOptions {
+  Languages languages;
+  std::vector<fs::path> corpora;
+  fs::path out;
+  int64_t pairs = 100'000;  // The most pairs to take from the corpora
+  int64_t copies = 1;       // Differently damaged copies of each training pair
+  int64_t seed = 1;
+};
+
+// Writes the QE sets out/train, out/dev and out/test from parallel text, by making errors on purpose.
+// Dev and test each take a twentieth of the source sentences.
+void synthesize(const SynthesizeOptions& options);
+
+}  // namespace qestrel

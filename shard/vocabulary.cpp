@@ -1,0 +1,74 @@
+#include "shard/vocabulary.h"
+
+#include <sentencepiece_processor.h>
+#include <sentencepiece_trainer.h>
+
+#include <unordered_map>
+
+#include "shard/normalise.h"
+#include "support/error.h"
+#include "support/hash.h"
+#include "support/staged.h"
+
+namespace qestrel {
+
+Vocabulary::Vocabulary(std::string bytes, const fs::path& origin)
+    : bytes_(std::move(bytes)), model_(std::make_shared<sentencepiece::SentencePieceProcessor>()) {
+  if (!model_->LoadFromSerializedProto(bytes_).ok()) {
+    throw InputError("{} is not a SentencePiece model", origin.string());
+  }
+}
+
+Vocabulary Vocabulary::load(const fs::path& path) { return {read_file(path), path}; }
+
+Vocabulary Vocabulary::load_stored(const fs::path& folder, std::string_view checksum, int normaliser) {
+  const fs::path path = folder / kFileName;
+  if (normaliser != kNormaliserVersion) {
+    throw InputError("{} needs text normaliser version {}, and this Qestrel has version {}; upgrade Qestrel",
+                     path.string(), normaliser, kNormaliserVersion);
+  }
+  if (file_checksum(path) != checksum) {
+    throw InputError("{} is not the vocabulary that {} was made with: its checksum does not match",
+                     path.string(), folder.string());
+  }
+  return load(path);
+}
+
+Vocabulary Vocabulary::train(const std::map<std::string, int64_t>& word_counts, int64_t size) {
+  std::vector<std::string> lines;
+  lines.reserve(word_counts.size());
+  for (const auto& [word, count] : word_counts) lines.push_back(fmt::format("{}\t{}", word, count));
+  // The options are stored in the model, so a fixed thread count keeps its bytes the same everywhere.
+  const std::unordered_map<std::string, std::string> options = {{"model_type", "bpe"},
+                                                                {"input_format", "tsv"},
+                                                                {"vocab_size", std::to_string(size)},
+                                                                {"hard_vocab_limit", "false"},
+                                                                {"character_coverage", "0.99999"},
+                                                                {"normalization_rule_name", "identity"},
+                                                                {"bos_id", "-1"},
+                                                                {"eos_id", "-1"},
+                                                                {"num_threads", "1"},
+                                                                {"minloglevel", "2"}};
+  std::string bytes;
+  const auto status = sentencepiece::SentencePieceTrainer::Train(options, lines, &bytes);
+  if (!status.ok()) {
+    throw InputError("cannot learn {} pieces from this text; try a larger --vocab-size ({})", size,
+                     status.message());
+  }
+  return {std::move(bytes), "the new vocabulary"};
+}
+
+void Vocabulary::save(const fs::path& folder) const { write_file(folder / kFileName, bytes_); }
+
+int64_t Vocabulary::size() const { return model_->GetPieceSize(); }
+
+std::string Vocabulary::checksum() const { return to_hex(hash_text(bytes_)); }
+
+Pieces Vocabulary::encode(std::string_view normalised) const {
+  Pieces pieces;
+  const auto status = model_->Encode(normalised, &pieces);
+  if (!status.ok()) throw std::runtime_error(status.ToString());
+  return pieces;
+}
+
+}  // namespace qestrel

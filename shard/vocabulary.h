@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "shard/pair.h"
+#include "support/files.h"
+
+namespace sentencepiece {
+class SentencePieceProcessor;
+}
+
+namespace qestrel {
+
+// A SentencePiece model for both languages.
+class Vocabulary {
+ public:
+  static constexpr const char* kFileName = "vocab.model";
+
+  static Vocabulary load(const fs::path& path);
+
+  // The vocabulary in a folder of shards or of a model, which must be the one that the folder was made with.
+  static Vocabulary load_stored(const fs::path& folder, std::string_view checksum, int normaliser);
+
+  // Learns BPE from normalised words. Little text may give fewer pieces than `size`.
+  static Vocabulary train(const std::map<std::string, int64_t>& word_counts, int64_t size);
+
+  void save(const fs::path& folder) const;
+
+  int64_t size() const;
+  std::string checksum() const;
+  Pieces encode(std::string_view normalised) const;
+
+ private:
+  Vocabulary(std::string bytes, const fs::path& origin);
+
+  std::string bytes_;
+  std::shared_ptr<sentencepiece::SentencePieceProcessor> model_;
+};
+
+}  // namespace qestrel

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "shard/manifest.h"
+
+namespace qestrel {
+
+// Writes the pairs of one split to NAME-00000.h5 and on, and keeps the manifest's account of them.
+class ShardWriter {
+ public:
+  ShardWriter(fs::path folder, std::string name, const Manifest& manifest);
+
+  void add(Pair pair);
+  Split finish();
+
+ private:
+  void write_file();
+
+  fs::path folder_;
+  std::string name_;
+  int64_t vocabulary_size_;
+  int64_t block_pairs_;
+  std::vector<Pair> pairs_;
+  uint64_t content_hash_ = 0;
+  Split split_;
+};
+
+}  // namespace qestrel
