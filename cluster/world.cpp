@@ -1,0 +1,126 @@
+#include "cluster/world.h"
+
+#include <mpi.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <exception>
+#include <vector>
+
+#include "cluster/mpi_wait.h"
+#include "support/error.h"
+#include "support/progress.h"
+
+namespace qestrel {
+namespace {
+
+bool started_by_launcher() {
+  return std::ranges::any_of(
+      std::initializer_list<const char*>{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
+      [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+cpu_set_t affinity() {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  return allowed;
+}
+
+// A core that k ranks of the node may use counts as 1/k for each.
+int share_of_cores(MPI_Comm node) {
+  const cpu_set_t allowed = affinity();
+  std::vector<int> users(CPU_SETSIZE);
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) users[cpu] = CPU_ISSET(cpu, &allowed) ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
+  double share = 1e-6;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) share += CPU_ISSET(cpu, &allowed) ? 1.0 / users[cpu] : 0;
+  return std::max(1, int(share));
+}
+
+}  // namespace
+
+int allowed_cores() {
+  const cpu_set_t allowed = affinity();
+  return std::max(1, CPU_COUNT(&allowed));
+}
+
+struct World::Mpi {
+  Mpi() {
+    int granted = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &granted);
+    if (granted < MPI_THREAD_MULTIPLE) throw std::runtime_error("this MPI lacks MPI_THREAD_MULTIPLE");
+    MPI_Comm_dup(MPI_COMM_WORLD, &failed);
+  }
+  Mpi(const Mpi&) = delete;
+  Mpi& operator=(const Mpi&) = delete;
+  ~Mpi() { MPI_Finalize(); }
+
+  MPI_Comm failed = MPI_COMM_NULL;  // Where failing ranks meet, apart from any collective under way
+};
+
+World::World() : cores_(allowed_cores()) {
+  if (started_by_launcher()) {
+    mpi_ = std::make_unique<Mpi>();
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    MPI_Comm_size(MPI_COMM_WORLD, &size_);
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &local_rank_);
+    MPI_Comm_size(node, &local_size_);
+    cores_ = share_of_cores(node);
+    MPI_Comm_free(&node);
+  }
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  if (size_ == 1 && tasks != nullptr && std::strtol(tasks, nullptr, 10) > 1) {
+    throw InputError("srun started {} tasks that cannot see each other; add --mpi=pmix to srun", tasks);
+  }
+}
+
+World::~World() = default;
+
+void World::sum(std::span<double> values) const {
+  if (size_ > 1)
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), int(values.size()), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+void World::broadcast(std::string& bytes) const {
+  if (size_ == 1) return;
+  int length = int(bytes.size());
+  MPI_Bcast(&length, 1, MPI_INT, 0, MPI_COMM_WORLD);
+  bytes.resize(length);
+  MPI_Bcast(bytes.data(), length, MPI_CHAR, 0, MPI_COMM_WORLD);
+}
+
+void World::on_root(const std::function<void()>& work) const {
+  std::exception_ptr failure;
+  std::string outcome;  // Empty, or the kind of the error and then its message
+  try {
+    if (is_root()) work();
+  } catch (const std::exception& error) {
+    failure = std::current_exception();
+    outcome =
+        fmt::format("{}{}", dynamic_cast<const InputError*>(&error) != nullptr ? 'i' : 'x', error.what());
+  }
+  if (size_ > 1) sleep_until_all_arrive(MPI_COMM_WORLD, [] { return false; });
+  broadcast(outcome);
+  if (failure) std::rethrow_exception(failure);
+  if (outcome.starts_with('i')) throw InputError("{}", outcome.substr(1));
+  if (!outcome.empty()) throw std::runtime_error(outcome.substr(1));
+}
+
+void World::tell(const std::string& message) const {
+  if (is_root()) qestrel::tell(message);
+}
+
+void World::fail(const std::string& message, int status) const {
+  const Stopwatch watch;
+  if (size_ == 1 || sleep_until_all_arrive(mpi_->failed, [&] { return watch.seconds() > 3; })) {
+    tell(message);
+  } else {
+    qestrel::tell(fmt::format("{} (on rank {})", message, rank_));
+    MPI_Abort(MPI_COMM_WORLD, status);
+  }
+}
+
+}  // namespace qestrel
