@@ -1,0 +1,120 @@
+#include "trainer/data/batch.h"
+
+#include <ATen/ops/empty.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "support/hash.h"
+#include "trainer/kernels/step.h"
+
+namespace qestrel {
+namespace {
+
+// The matrix libraries prepare a kernel for each number of tokens, so there should be few of those.
+constexpr int64_t kTokenUnit = 32;
+
+Side pack_side(const Slice& slice, Pieces Pair::* language, int32_t boundary, at::Device device) {
+  std::vector<const Pieces*> sentences;
+  int64_t tokens = 0;
+  for (const Pair& pair : slice.pairs) {
+    sentences.push_back(&(pair.*language));
+    tokens += std::ssize(pair.*language);
+  }
+  const Pieces filler(kTokenUnit - tokens % kTokenUnit, boundary);
+  sentences.push_back(&filler);
+  tokens += std::ssize(filler);
+
+  // One buffer, so one copy to the device: a column of `tokens` for each field, and then the offsets.
+  enum Field : uint8_t {
+    kPieces,
+    kGold,
+    kBefore,
+    kAfter,
+    kPosition,
+    kMirroredPosition,
+    kSentence,
+    kKeys,
+    kMirror,
+    kFields
+  };
+  const at::Tensor host = at::empty({kFields * tokens + std::ssize(sentences) + 1}, at::kInt);
+  const auto column = [&, start = host.data_ptr<int32_t>()](Field field) { return start + field * tokens; };
+  Side side;
+  int32_t first = 0;
+  for (int32_t number = 0; number < std::ssize(sentences); ++number) {
+    const Pieces& pieces = *sentences[number];
+    const auto last = int32_t(pieces.size()) - 1;
+    for (int32_t j = 0; j <= last; ++j) {
+      column(kPieces)[first + j] = pieces[j];
+      column(kGold)[first + j] = &pieces == &filler ? -1 : pieces[j];
+      column(kBefore)[first + j] = j > 0 ? pieces[j - 1] : boundary;
+      column(kAfter)[first + last - j] = j < last ? pieces[j + 1] : boundary;
+      column(kPosition)[first + j] = j;
+      column(kMirroredPosition)[first + last - j] = j;
+      column(kSentence)[first + j] = number;
+      column(kKeys)[first + j] = int32_t(mix(slice.first + number, j));
+      column(kMirror)[first + j] = first + last - j;
+    }
+    column(kFields)[number] = first;
+    first += last + 1;
+    side.lengths.push_back(last + 1);
+  }
+  column(kFields)[sentences.size()] = first;
+
+  const at::Tensor fields = upload(host, device);
+  const auto field = [&](Field which) { return fields.narrow(0, which * tokens, tokens); };
+  side.sentences = {fields.slice(0, kFields * tokens), std::ranges::max(side.lengths)};
+  side.pieces = field(kPieces);
+  side.gold = field(kGold);
+  side.before = field(kBefore);
+  side.after = field(kAfter);
+  side.position = field(kPosition);
+  side.mirrored_position = field(kMirroredPosition);
+  side.sentence = field(kSentence);
+  side.dropout_keys = field(kKeys);
+  side.mirror = {field(kMirror), field(kMirror)};
+  return side;
+}
+
+}  // namespace
+
+Batch pack(const Slice& slice, int32_t boundary, at::Device device) {
+  return {pack_side(slice, &Pair::source, boundary, device),
+          pack_side(slice, &Pair::target, boundary, device)};
+}
+
+TimeMajor time_major(const Side& side) {
+  const std::vector<int64_t>& lengths = side.lengths;
+  std::vector<int64_t> starts(lengths.size());
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), int64_t(0));
+  std::vector<size_t> longest_first(lengths.size());
+  std::iota(longest_first.begin(), longest_first.end(), 0);
+  std::ranges::stable_sort(longest_first, std::greater(), [&](size_t sentence) { return lengths[sentence]; });
+
+  const at::Tensor host = at::empty({4, side.pieces.size(0)}, at::kInt);
+  auto orders = host.accessor<int32_t, 2>();
+  std::vector<int64_t> step_sizes(side.sentences.longest);
+  int32_t slot = 0;
+  for (int64_t t = 0; t < side.sentences.longest; ++t) {
+    for (const size_t sentence : longest_first) {
+      if (lengths[sentence] <= t) break;
+      orders[0][slot] = int32_t(starts[sentence] + t);
+      orders[1][orders[0][slot]] = slot;
+      orders[2][slot] = int32_t(starts[sentence] + lengths[sentence] - 1 - t);
+      orders[3][orders[2][slot]] = slot;
+      ++slot;
+      ++step_sizes[t];
+    }
+  }
+  const at::Tensor rows = upload(host, side.pieces.device());
+  return {{rows[0], rows[1]}, {rows[2], rows[3]}, step_sizes};
+}
+
+at::Tensor upload_floats(const std::vector<float>& values, at::Device device) {
+  const at::Tensor host = at::empty({std::ssize(values)}, at::kFloat);
+  std::ranges::copy(values, host.data_ptr<float>());
+  return upload(host, device);
+}
+
+}  // namespace qestrel

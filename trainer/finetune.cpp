@@ -1,0 +1,74 @@
+#include "trainer/finetune.h"
+
+#include <unordered_set>
+
+#include "eval/metrics.h"
+#include "support/hash.h"
+#include "support/text.h"
+#include "trainer/data/qe_set.h"
+#include "trainer/infer/scoring.h"
+#include "trainer/loop/train.h"
+
+namespace qestrel {
+namespace {
+
+Validation dev_metrics(const Estimator& estimator, const QeSet& dev, const World& world) {
+  Scores gold;
+  for (const Pair& pair : dev.pairs()) gold.values.push_back(pair.label);
+  const Metrics metrics = evaluate(gold, {score_pairs(estimator, dev.pairs(), world)});
+  // Where r is undefined the lower error wins, and any defined r beats both.
+  return {{{"dev_pearson", metrics.pearson ? Json(*metrics.pearson) : Json()}, {"dev_mae", metrics.mae}},
+          metrics.pearson.value_or(-1 - metrics.mae)};
+}
+
+std::string describe(const QeSet& train, const QeSet& dev) {
+  std::unordered_set<uint64_t> sources;
+  for (const Pair& pair : train.pairs()) sources.insert(hash_values<int32_t>(pair.source));
+  const int64_t shared = std::ranges::count_if(
+      dev.pairs(), [&](const Pair& pair) { return sources.contains(hash_values<int32_t>(pair.source)); });
+  const int64_t empty = std::ssize(train.pairs()) - train.sizes()[0].pairs;
+  return fmt::format("{} training pairs{}{}. {} of the {} dev sources occur among them.",
+                     with_commas(train.sizes()[0].pairs), train.has_tags() ? " with word tags" : "",
+                     empty > 0 ? fmt::format(", and {} left out for an empty side", with_commas(empty)) : "",
+                     with_commas(shared), with_commas(std::ssize(dev.pairs())));
+}
+
+}  // namespace
+
+void finetune(const FinetuneOptions& options, const World& world) {
+  const StoredModel init(options.init);
+  const fs::path weights = init.verified_weights();
+  Encoder encoder(init.vocabulary);
+  QeSet pairs(options.train_set, encoder, /*tags=*/options.objective.tag_weight > 0);
+  const QeSet dev(options.dev_set, encoder, /*tags=*/false);
+  ModelConfig config = init.config;
+  config.estimator = true;
+  config.labels = pairs.scale(options.higher_is_better);
+  Objective objective = options.objective;
+  if (!pairs.has_tags()) objective.tag_weight = 0;
+  world.tell(describe(pairs, dev));
+
+  const Compute compute = open_compute_for_run(options.train, world);
+  Estimator estimator(config, compute, objective);
+  const auto initialise = [&] {
+    estimator.parameters().randomise(options.train.seed);
+    estimator.parameters().load(weights, init.config.estimator ? "" : Predictors::kScope);
+  };
+  train({.model = estimator,
+         .vocabulary = init.vocabulary,
+         .pairs = pairs,
+         .settings = {{"stage", "finetune"},
+                      {"the checksum of --init", init.config.weights_checksum},
+                      {"the checksum of --train", pairs.checksum()},
+                      {"the checksum of --dev", dev.checksum()},
+                      {"--higher-is-better", options.higher_is_better},
+                      {"--loss", objective.loss},
+                      {"--tag-weight", objective.tag_weight},
+                      {"--predictor-rate", objective.predictor_rate}},
+         .initialise = initialise,
+         .validate = [&] { return dev_metrics(estimator, dev, world); },
+         .keep_best = true},
+        options.train, compute, world);
+}
+
+}  // namespace qestrel

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cluster/world.h"
+#include "trainer/loop/train_options.h"
+#include "trainer/model/objective.h"
+
+namespace qestrel {
+
+struct FinetuneOptions {
+  std::filesystem::path init;  // Pretrained predictors, or an estimator to train further
+  std::filesystem::path train_set;
+  std::filesystem::path dev_set;
+  bool higher_is_better = false;
+  Objective objective;
+  TrainOptions train;
+};
+
+// Trains predictors and estimator jointly on a QE set, and keeps the weights with the best Pearson's r on
+// dev.
+void finetune(const FinetuneOptions& options, const World& world);
+
+}  // namespace qestrel

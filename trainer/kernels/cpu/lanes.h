@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+
+#include "trainer/kernels/rows/scalar.h"
+
+namespace qestrel::cpu {
+
+// The lanes of a SIMD register. See rows/scalar.h.
+struct Lanes {
+  static bool first() { return true; }
+
+  template <class Out, class F, class... In>
+  static void map(int n, Out* out, F f, const In*... in) {
+#pragma omp simd
+    for (int i = 0; i < n; ++i) rows::store(out[i], f(i, rows::load(in[i])...));
+  }
+
+  template <class F, class... In>
+  static float sum(int n, F f, const In*... in) {
+    return fold(n, 0, [](float a, float b) { return a + b; }, f, in...);
+  }
+
+  template <class In>
+  static float max(int n, const In* in) {
+    return fold(
+        n, -INFINITY, [](float a, float b) { return a > b ? a : b; }, [](int, float x) { return x; }, in);
+  }
+
+  template <class Put, class F, class... In>
+  static void sum_rows(int height, int64_t stride, int n, Put put, F f, const In*... in) {
+    std::array<float, 128> sums{};
+    for (int r = 0; r < height; ++r) {
+#pragma omp simd
+      for (int i = 0; i < n; ++i) sums[i] += f(r, rows::load(in[r * stride + i])...);
+    }
+    for (int i = 0; i < n; ++i) put(i, sums[i]);
+  }
+
+ private:
+  // OpenMP's own reduction ends with one scalar step for each lane, which costs more than a short row does.
+  template <class Join, class F, class... In>
+  static float fold(int n, float start, Join join, F f, const In*... in) {
+    constexpr int kLanes = 32;
+    std::array<float, kLanes> partial{};
+    partial.fill(start);
+    int done = 0;
+    for (; done + kLanes <= n; done += kLanes) {
+#pragma omp simd
+      for (int i = 0; i < kLanes; ++i)
+        partial[i] = join(partial[i], f(done + i, rows::load(in[done + i])...));
+    }
+    float result = halve<kLanes / 2>(partial.data(), join);
+    for (; done < n; ++done) result = join(result, f(done, rows::load(in[done])...));
+    return result;
+  }
+
+  template <int Half, class Join>
+  static float halve(float* values, Join join) {
+#pragma omp simd
+    for (int i = 0; i < Half; ++i) values[i] = join(values[i], values[i + Half]);
+    if constexpr (Half > 1) return halve<Half / 2>(values, join);
+    return values[0];
+  }
+};
+
+}  // namespace qestrel::cpu

@@ -1,0 +1,101 @@
+#include "trainer/kernels/backend.h"
+
+#include <ATen/Context.h>
+#include <ATen/cuda/CUDAContextLight.h>
+#include <ATen/cuda/Exceptions.h>
+#include <ATen/ops/_addmm_activation.h>
+#include <ATen/ops/addmm.h>
+#include <c10/cuda/CUDAFunctions.h>
+#include <c10/cuda/CUDAStream.h>
+
+#include <cstdlib>
+
+#include "trainer/kernels/cuda/library_attention.h"
+#include "trainer/kernels/cuda/run_rows.h"
+
+namespace qestrel {
+namespace {
+
+cudaStream_t stream() { return c10::cuda::getCurrentCUDAStream(); }
+
+// cuBLAS itself, since it can add a product of bf16 operands to an fp32 gradient in place.
+// It is column-major, so it is asked for out^T = b^T a^T.
+void cublas_product(const at::Tensor& out, const at::Tensor& a, const at::Tensor& b, bool accumulate) {
+  const auto type = [](const at::Tensor& x) {
+    return x.scalar_type() == at::kBFloat16 ? CUDA_R_16BF : CUDA_R_32F;
+  };
+  const auto by_rows = [](const at::Tensor& x) { return x.stride(1) == 1 && x.stride(0) >= x.size(1); };
+  const auto operation = [&](const at::Tensor& x) { return by_rows(x) ? CUBLAS_OP_N : CUBLAS_OP_T; };
+  const auto leading = [&](const at::Tensor& x) { return int(x.stride(by_rows(x) ? 0 : 1)); };
+  const float alpha = 1;
+  const float beta = accumulate ? 1 : 0;
+  TORCH_CUDABLAS_CHECK(cublasGemmEx(
+      at::cuda::getCurrentCUDABlasHandle(), operation(b), operation(a), int(b.size(1)), int(a.size(0)),
+      int(a.size(1)), &alpha, b.data_ptr(), type(b), leading(b), a.data_ptr(), type(a), leading(a), &beta,
+      out.data_ptr(), type(out), leading(out), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+}
+
+class CudaBackend final : public Backend {
+ public:
+  void run_rows(const rows::Kernel& kernel, int64_t count) const override {
+    cuda::run_rows(kernel, count, stream());
+  }
+
+  void matmul(const at::Tensor& out, const at::Tensor& a, const at::Tensor& b,
+              const Epilogue& epilogue) const override {
+    at::Tensor result = out;
+    if (!epilogue.bias.defined()) {
+      cublas_product(out, a, b, epilogue.accumulate);
+    } else if (epilogue.relu) {
+      at::_addmm_activation_out(result, epilogue.bias, a, b);
+    } else {
+      at::addmm_out(result, epilogue.bias, a, b);
+    }
+  }
+
+  Tensors attend(const Qkv& in, const AttentionLayout& layout) const override {
+    return cuda::library_attend(in, layout);
+  }
+
+  void attend_backward(const Qkv& in, const AttentionLayout& layout, const Tensors& saved,
+                       const at::Tensor& grad, const Qkv& grads) const override {
+    cuda::library_attend_backward(in, layout, saved, grad, grads);
+  }
+
+  // Where SLURM shows each rank only its own GPU, that one is number 0 for all of them.
+  at::Device open(const World& world) const override {
+    const auto index = c10::DeviceIndex(world.local_rank() % c10::cuda::device_count());
+    c10::cuda::set_device(index);
+    setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", 0);  // LibTorch's deterministic mode asks for it
+    at::globalContext().setDeterministicAlgorithms(true, false);
+    at::globalContext().setDeterministicFillUninitializedMemory(false);
+    return {at::kCUDA, index};
+  }
+
+  bool computes(at::ScalarType type) const override { return type == at::kFloat || properties().major >= 8; }
+  at::ScalarType fastest_type() const override {
+    return computes(at::kBFloat16) ? at::kBFloat16 : at::kFloat;
+  }
+  std::string description() const override { return properties().name; }
+
+  // From the card's size, not from what is free, so that a resumed run splits its batches the same way.
+  int64_t activation_bytes(int64_t state_bytes) const override {
+    return (int64_t(properties().totalGlobalMem) - state_bytes) / 2;
+  }
+
+  std::unique_ptr<Collectives> collectives(const World& world) const override {
+    return world.launched() ? nccl_collectives(world, stream()) : nullptr;
+  }
+
+ private:
+  static const cudaDeviceProp& properties() { return *at::cuda::getCurrentDeviceProperties(); }
+};
+
+}  // namespace
+
+const Backend* cuda_backend() {
+  static const CudaBackend backend;
+  return c10::cuda::device_count() > 0 ? &backend : nullptr;
+}
+
+}  // namespace qestrel

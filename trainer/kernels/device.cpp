@@ -1,0 +1,51 @@
+#include "trainer/kernels/device.h"
+
+#include <ATen/Parallel.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "support/error.h"
+#include "trainer/kernels/backend.h"
+
+namespace qestrel {
+namespace {
+
+bool on_all_ranks(bool holds, const World& world) {
+  std::array failures = {holds ? 0.0 : 1.0};
+  world.sum(failures);
+  return failures[0] == 0;
+}
+
+void set_threads(int64_t wanted, const World& world) {
+  const char* variable = std::getenv("OMP_NUM_THREADS");
+  if (wanted == 0 && variable != nullptr)
+    wanted = std::min<int64_t>(std::strtol(variable, nullptr, 10), world.cores());
+  at::set_num_threads(wanted > 0 ? int(wanted) : world.cores());
+}
+
+}  // namespace
+
+std::string Compute::description(const World& world) const {
+  const std::string ranks = world.size() > 1 ? fmt::format("{} ranks of ", world.size()) : "";
+  return fmt::format("{}{} in {}", ranks, backend_for(device).description(), precision());
+}
+
+Compute open_compute(const ComputeOptions& options, const World& world) {
+  set_threads(options.threads, world);
+  const bool gpu = options.device != "cpu" && on_all_ranks(cuda_backend() != nullptr, world);
+  if (options.device == "cuda" && !gpu) {
+    throw InputError("--device cuda: no GPU is visible, or this Qestrel was built without CUDA");
+  }
+  const Backend& backend = backend_for(gpu ? at::kCUDA : at::kCPU);
+  const at::Device device = backend.open(world);
+  if (options.precision == "bf16" && !on_all_ranks(backend.computes(at::kBFloat16), world)) {
+    throw InputError("this {} cannot compute in bf16", gpu ? "GPU" : "processor");
+  }
+  const bool bf16 =
+      options.precision == "bf16" ||
+      (options.precision == "auto" && on_all_ranks(backend.fastest_type() == at::kBFloat16, world));
+  return {device, bf16 ? at::kBFloat16 : at::kFloat};
+}
+
+}  // namespace qestrel

@@ -1,0 +1,33 @@
+#include "trainer/kernels/gather.h"
+
+#include "trainer/kernels/differentiable.h"
+
+namespace qestrel {
+
+at::Tensor lookup(Parameter& table, const at::Tensor& ids) {
+  return differentiable({}, {&table}, [&]() -> Forward {
+    return {{table.compute.index_select(0, ids)}, [&table, ids](const Tensors& grads) -> Tensors {
+              table.grad.index_add_(0, ids, grads[0].to(at::kFloat));
+              return {};
+            }};
+  })[0];
+}
+
+at::Tensor whole(Parameter& parameter) {
+  return differentiable({}, {&parameter}, [&]() -> Forward {
+    return {{parameter.value}, [&parameter](const Tensors& grads) -> Tensors {
+              parameter.grad.add_(grads[0]);
+              return {};
+            }};
+  })[0];
+}
+
+at::Tensor permute_rows(const at::Tensor& x, const Permutation& permutation) {
+  return differentiable({x}, {}, [&]() -> Forward {
+    return {{x.index_select(0, permutation.order)}, [permutation](const Tensors& grads) -> Tensors {
+              return {grads[0].index_select(0, permutation.inverse)};
+            }};
+  })[0];
+}
+
+}  // namespace qestrel

@@ -1,0 +1,38 @@
+#include "trainer/kernels/linear.h"
+
+#include "trainer/kernels/differentiable.h"
+#include "trainer/kernels/launch.h"
+
+namespace qestrel {
+namespace {
+
+at::Tensor relu_backward(const at::Tensor& output, const at::Tensor& grad) {
+  at::Tensor input_grad = grad.new_empty(grad.sizes());
+  run_rows(grad, grad.size(0), [&]<class T>(T) {
+    return rows::ReluBackward<T>{data<T>(output), data<T>(grad), data<T>(input_grad), int(grad.size(1))};
+  });
+  return input_grad;
+}
+
+}  // namespace
+
+at::Tensor linear(const at::Tensor& x, Parameter& weight, Parameter& bias, Activation activation) {
+  return differentiable({x}, {&weight, &bias}, [&]() -> Forward {
+    const bool relu = activation == Activation::kRelu;
+    const at::Tensor y = x.new_empty({x.size(0), weight.compute.size(0)});
+    matmul(y, x, weight.compute.t(), {.bias = bias.compute, .relu = relu});
+    return {{y}, [x, rectified = relu ? y : at::Tensor(), &weight, &bias](const Tensors& grads) -> Tensors {
+              const at::Tensor dy = rectified.defined() ? relu_backward(rectified, grads[0]) : grads[0];
+              if (weight.trained()) {
+                add_column_sums(bias.grad, dy);
+                matmul(weight.grad, dy.t(), x, {.accumulate = true});
+              }
+              if (!x.requires_grad()) return {at::Tensor()};
+              const at::Tensor dx = x.new_empty(x.sizes());
+              matmul(dx, dy, weight.compute);
+              return {dx};
+            }};
+  })[0];
+}
+
+}  // namespace qestrel

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <functional>
+#include <string>
+
+namespace qestrel {
+
+// One weight tensor, as views into a model's flat buffers. Operations add to `grad` themselves,
+// so autograd neither copies nor accumulates a weight's gradient.
+struct Parameter {
+  std::string name;
+  at::Tensor value;    // fp32
+  at::Tensor compute;  // `value` in the type that matrix products use
+  at::Tensor grad;     // fp32; undefined when the parameter is frozen or the model only scores
+
+  int open_uses = 0;                  // Operations of this forward pass whose backward has yet to run
+  std::function<void()> on_complete;  // Called when the last of them has run
+
+  bool trained() const { return grad.defined(); }
+};
+
+}  // namespace qestrel

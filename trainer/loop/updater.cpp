@@ -1,0 +1,56 @@
+#include "trainer/loop/updater.h"
+
+#include <ATen/ops/cat.h>
+
+#include <cmath>
+
+#include "support/hash.h"
+
+namespace qestrel {
+
+double learning_rate(const TrainOptions& options, int64_t step, int64_t steps) {
+  const auto now = double(step);
+  if (options.schedule == "linear") {
+    const auto warmup = double(std::clamp<int64_t>(options.warmup, 1, std::max<int64_t>(steps / 2, 1)));
+    return options.rate * std::min(now / warmup, (double(steps) + 1 - now) / (double(steps) + 1 - warmup));
+  }
+  const auto warmup = double(std::max<int64_t>(options.warmup, 1));
+  return options.rate * std::min(now / warmup, std::sqrt(warmup / now));
+}
+
+Updater::Updater(Model& model, const TrainOptions& options, int64_t steps, const World& world)
+    : model_(model),
+      options_(options),
+      steps_(steps),
+      world_(world),
+      pass_tokens_(options.pass_tokens > 0 ? options.pass_tokens : model.pass_tokens()),
+      optimiser_(model.parameters()) {
+  if (auto collectives = backend_for(model.device()).collectives(world)) {
+    buckets_.emplace(model.parameters(), std::move(collectives), (model.device().is_cuda() ? 32 : 4) << 20);
+  }
+}
+
+Outcome Updater::update(std::span<const Pair> batch, int64_t step_number) {
+  Outcome outcome = {model_.terms(batch), count_tokens(batch), learning_rate(options_, step_number, steps_)};
+  rows::StepScalars scalars = {.dropout_key = uint32_t(mix(~uint64_t(options_.seed), step_number)),
+                               .rate = float(outcome.rate)};
+  for (size_t i = 0; i < outcome.terms.size(); ++i) {
+    scalars.term_scale[i] = float(outcome.terms[i].weight / std::max(outcome.terms[i].count, 1.0));
+  }
+  Adam::prepare(scalars, step_number);
+  const Step step = make_step(scalars, float(options_.dropout), model_.device());
+
+  const at::Tensor sums = step.scalars.new_zeros({std::ssize(outcome.terms)});
+  const auto passes = passes_of_rank(batch, world_.rank(), world_.size(), pass_tokens_);
+  for (const Slice& pass : passes) {
+    const std::vector<Loss> losses = model_.losses(pass, step);
+    for (int64_t i = 0; i < std::ssize(losses); ++i) sums[i].add_(losses[i].sum);
+    if (buckets_ && &pass == &passes.back()) buckets_->begin(sums);
+    backward(losses);
+  }
+  if (buckets_) buckets_->finish();
+  outcome.results = at::cat({sums, optimiser_.update(step).view({1})});
+  return outcome;
+}
+
+}  // namespace qestrel

@@ -1,0 +1,34 @@
+#include "trainer/model/model.h"
+
+#include <algorithm>
+
+#include "support/hash.h"
+#include "support/staged.h"
+
+namespace qestrel {
+
+// Every piece goes through one encoder and two decoders. The count is of what those keep for the backward
+// pass.
+int64_t Model::pass_tokens() const {
+  const auto [dim, ff, heads, layers] = config_.sizes;
+  const auto element = int64_t(parameters_.compute().element_size());
+  const int64_t fp32_rows = 8 * layers + 24;      // The residual stream; the LSTMs' gates and cells
+  const int64_t compute_rows = 28 * layers + 24;  // Norms, projections and attention; the vectors
+  const int64_t per_piece = dim * (4 * fp32_rows + element * compute_rows) + 3 * layers * ff * element;
+  const int64_t state = parameters_.values().numel() * (16 + element % 4);
+  return std::max<int64_t>(backend_for(device()).activation_bytes(state) / per_piece, 256);
+}
+
+void Model::save(const fs::path& folder, const Vocabulary& vocabulary, int64_t steps) const {
+  Staged staged(folder);
+  const fs::path weights = staged.make_folder() / ModelConfig::kWeightsName;
+  write_safetensors(weights, parameters_.named(parameters_.values()));
+  vocabulary.save(staged.path());
+  ModelConfig config = config_;
+  config.steps = steps;
+  config.weights_checksum = file_checksum(weights);
+  config.write(staged.path());
+  staged.commit();
+}
+
+}  // namespace qestrel

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "trainer/data/plan.h"
+#include "trainer/kernels/differentiable.h"
+#include "trainer/kernels/step.h"
+#include "trainer/model/config.h"
+#include "trainer/model/parameters.h"
+
+namespace qestrel {
+
+// A term of the loss is weight * (its sum over the whole batch) / count.
+struct Term {
+  std::string name;  // In the log, where terms of one name are pooled
+  double count = 0;
+  double weight = 1;
+};
+
+// What the training loop needs of a model.
+class Model {
+ public:
+  explicit Model(ModelConfig config) : config_(std::move(config)) {}
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+  virtual ~Model() = default;
+
+  // The terms of a whole batch. Which terms there are does not depend on the batch.
+  virtual std::vector<Term> terms(std::span<const Pair> batch) const = 0;
+
+  // Each term's sum over a slice of the batch, which may be empty.
+  virtual std::vector<Loss> losses(const Slice& slice, const Step& step) const = 0;
+
+  // How many source plus target pieces fit in one forward and backward pass on this device.
+  int64_t pass_tokens() const;
+
+  // Writes the model's folder, whole or not at all.
+  void save(const fs::path& folder, const Vocabulary& vocabulary, int64_t steps) const;
+
+  const ModelConfig& config() const { return config_; }
+  Parameters& parameters() { return parameters_; }
+  at::Device device() const { return parameters_.values().device(); }
+
+ private:
+  ModelConfig config_;
+  Parameters parameters_;
+};
+
+}  // namespace qestrel

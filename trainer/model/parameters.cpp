@@ -1,0 +1,94 @@
+#include "trainer/model/parameters.h"
+
+#include <ATen/ops/zeros.h>
+#include <c10/util/accumulate.h>
+
+#include <cmath>
+
+#include "support/hash.h"
+#include "support/parallel.h"
+#include "trainer/kernels/rows/adam.h"
+
+namespace qestrel {
+namespace {
+
+int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
+
+at::Tensor view_of(const at::Tensor& flat, const Parameters::Slot& slot) {
+  return flat.narrow(0, slot.offset, c10::multiply_integers(slot.shape)).view(slot.shape);
+}
+
+}  // namespace
+
+Parameter& Parameters::declare(std::string name, std::vector<int64_t> shape, Start start) {
+  const int64_t offset = size_;
+  size_ +=
+      round_up(c10::multiply_integers(shape), 128);  // The matrix libraries are fastest on 256-byte bounds
+  return slots_.emplace_back(Parameter{std::move(name)}, std::move(shape), start, offset).parameter;
+}
+
+void Parameters::end_group(double rate_factor) {
+  size_ = round_up(size_, rows::kFlatRow);
+  groups_.push_back({groups_.empty() ? 0 : groups_.back().end, size_, rate_factor});
+}
+
+void Parameters::allocate(const Compute& compute) {
+  values_ = at::zeros({size_}, at::device(compute.device).dtype(at::kFloat));
+  compute_ = values_.to(compute.type);
+  for (Slot& slot : slots_) {
+    slot.parameter.value = view_of(values_, slot);
+    slot.parameter.compute = view_of(compute_, slot);
+  }
+}
+
+void Parameters::allocate_gradients() {
+  grads_ = zeros();
+  auto group = groups_.begin();
+  for (Slot& slot : slots_) {
+    while (slot.offset >= group->end) ++group;
+    if (group->rate_factor != 0) slot.parameter.grad = view_of(grads_, slot);
+  }
+}
+
+// From a counter hash, so the start is the same on every rank, device and processor.
+void Parameters::randomise(uint64_t seed) {
+  const at::Tensor host = values_.is_cpu() ? values_ : at::zeros({size_}, at::kFloat);
+  parallel_for(slots_.size(), 2, [&](size_t index, int) {
+    const Slot& slot = slots_[index];
+    const uint64_t key = hash_text(slot.parameter.name, seed);
+    const double width = slot.start.deviation * std::sqrt(12.0);
+    const std::span values(host.data_ptr<float>() + slot.offset, c10::multiply_integers(slot.shape));
+    for (size_t i = 0; i < values.size(); ++i) {
+      values[i] = float(slot.start.mean + width * (double(mix(key, i) >> 11) * 0x1p-53 - 0.5));
+    }
+  });
+  assign(host);
+}
+
+void Parameters::load(const fs::path& path, std::string_view name_prefix) {
+  NamedTensors tensors = named(values_);
+  std::erase_if(tensors, [&](const auto& entry) { return !entry.first.starts_with(name_prefix); });
+  read_safetensors(path, tensors);
+  assign(values_);
+}
+
+void Parameters::assign(const at::Tensor& flat) {
+  values_.copy_(flat);
+  compute_.copy_(values_);
+}
+
+at::Tensor Parameters::zeros() const { return values_.new_zeros({size_}); }
+
+NamedTensors Parameters::named(const at::Tensor& flat) const {
+  NamedTensors tensors;
+  for (const Slot& slot : slots_) tensors.emplace_back(slot.parameter.name, view_of(flat, slot));
+  return tensors;
+}
+
+int64_t Parameters::count() const {
+  int64_t count = 0;
+  for (const Slot& slot : slots_) count += c10::multiply_integers(slot.shape);
+  return count;
+}
+
+}  // namespace qestrel

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "trainer/kernels/device.h"
+#include "trainer/kernels/parameter.h"
+#include "trainer/model/safetensors.h"
+
+namespace qestrel {
+
+// A parameter starts uniformly distributed, with this mean and standard deviation.
+struct Start {
+  double mean = 0;
+  double deviation = 0;
+};
+
+// All parameters of a model in one flat buffer, in the order in which its layers declare them.
+// Gradients and optimiser state have buffers of the same layout.
+class Parameters {
+ public:
+  struct Slot {
+    Parameter parameter;
+    std::vector<int64_t> shape;
+    Start start;
+    int64_t offset;
+  };
+
+  // Neighbouring parameters that learn at their own multiple of the rate. A factor of 0 freezes them.
+  struct Group {
+    int64_t begin;
+    int64_t end;
+    double rate_factor;
+  };
+
+  Parameter& declare(std::string name, std::vector<int64_t> shape, Start start);
+  void end_group(double rate_factor);  // Of the parameters declared since the last group
+
+  // After the last group.
+  void allocate(const Compute& compute);
+  void allocate_gradients();
+
+  void randomise(uint64_t seed);
+  void load(const fs::path& path, std::string_view name_prefix = "");  // Those whose names start so
+  void assign(const at::Tensor& flat);
+
+  at::Tensor zeros() const;  // A new fp32 buffer
+  NamedTensors named(const at::Tensor& flat) const;
+
+  std::deque<Slot>& slots() { return slots_; }
+  const std::vector<Group>& groups() const { return groups_; }
+  int64_t count() const;
+  const at::Tensor& values() const { return values_; }
+  const at::Tensor& compute() const { return compute_; }
+  const at::Tensor& grads() const { return grads_; }
+
+ private:
+  std::deque<Slot> slots_;
+  std::vector<Group> groups_;
+  int64_t size_ = 0;
+  at::Tensor values_;
+  at::Tensor compute_;  // `values_` itself in fp32
+  at::Tensor grads_;
+};
+
+}  // namespace qestrel

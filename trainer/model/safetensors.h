@@ -1,0 +1,21 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/files.h"
+
+namespace qestrel {
+
+// Contiguous fp32 tensors on any device.
+using NamedTensors = std::vector<std::pair<std::string, at::Tensor>>;
+
+void write_safetensors(const fs::path& path, const NamedTensors& tensors);
+
+// Fills each tensor from the file. One that is missing or has another shape there is an InputError.
+void read_safetensors(const fs::path& path, const NamedTensors& tensors);
+
+}  // namespace qestrel

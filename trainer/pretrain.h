@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cluster/world.h"
+#include "trainer/loop/train_options.h"
+#include "trainer/model/sizes.h"
+
+namespace qestrel {
+
+struct PretrainOptions {
+  std::filesystem::path shards;
+  Sizes sizes;
+  TrainOptions train;
+};
+
+// Trains the word predictors of both directions on shards of parallel text.
+void pretrain(const PretrainOptions& options, const World& world);
+
+}  // namespace qestrel
