@@ -1,0 +1,46 @@
+#include "launch/command.h"
+
+#include <algorithm>
+#include <array>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace qestrel {
+namespace {
+
+constexpr std::array kCommands = {
+    Command{"shard", "Clean, shuffle and encode parallel text into HDF5 shards",
+            "--langs en de --corpus europarl-v7.de-en --dev newstest2016 --out shards", shard_command},
+    Command{"pretrain", "Train the word predictors of both directions on shards",
+            "--shards shards --preset small --epochs 5 --out predictor", pretrain_command},
+    Command{"synthesize", "Make QE sets from parallel text, by making errors on purpose",
+            "--langs en de --corpus europarl-v7.de-en --out synthetic", synthesize_command},
+    Command{"finetune", "Train predictors and estimator jointly on labelled translations",
+            "--init predictor --train qe/train --dev qe/dev --out estimator", finetune_command},
+    Command{"score", "Print a quality score for each translation",
+            "--model estimator --src test.src --mt test.mt", score_command},
+    Command{"eval", "Compare scores with gold labels", "--gold test.hter --pred test.scores", eval_command},
+    Command{"inspect", "Describe and verify shards, a run or a model", "shards --json", inspect_command},
+    Command{"run", "Do all stages of a recipe, and skip those that are finished",
+            "launch/recipes/wmt17-quick.ini --data data --out runs/quick", run_command},
+};
+
+}  // namespace
+
+std::span<const Command> commands() { return kCommands; }
+
+const Command& find_command(std::string_view name) {
+  const auto* found = std::ranges::find(kCommands, name, &Command::name);
+  if (found == kCommands.end()) throw InputError("there is no command {}; see qestrel --help", excerpt(name));
+  return *found;
+}
+
+void print_result(std::string_view text) {
+  File out = File::standard_output();
+  out.write(text);
+  out.flush();
+}
+
+}  // namespace qestrel

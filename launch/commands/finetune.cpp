@@ -1,0 +1,29 @@
+#include "trainer/finetune.h"
+
+#include <memory>
+
+#include "launch/command.h"
+#include "launch/shared_options.h"
+
+namespace qestrel {
+
+Action finetune_command(Options& options) {
+  auto tune = std::make_shared<FinetuneOptions>();
+  tune->train = {.epochs = 3, .batch_tokens = 1500, .rate = 1e-3, .warmup = 100, .schedule = "linear"};
+  options.path("init", "MODEL", tune->init, "Pretrained predictors, or an estimator to train further")
+      .required();
+  options.path("train", "PREFIX", tune->train_set, "PREFIX.src, .mt and .hter, and .tags if it exists")
+      .required();
+  options.path("dev", "PREFIX", tune->dev_set, "The set on which the best model is chosen").required();
+  options.flag("higher-is-better", tune->higher_is_better,
+               "The labels measure quality, not effort as HTER does");
+  options.choice("loss", tune->objective.loss, {"mae", "mse"}, "The error of the sentence score");
+  options.number("tag-weight", tune->objective.tag_weight, {0},
+                 "The weight of the word tags' loss beside it");
+  options.number("predictor-rate", tune->objective.predictor_rate, {0},
+                 "The predictors' multiple of --rate; 0 freezes them");
+  add_train_options(options, tune->train);
+  return [tune](const World& world) { finetune(*tune, world); };
+}
+
+}  // namespace qestrel

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "support/stored.h"
+
+namespace qestrel {
+
+// The facts about a folder of shards, a run or a model. Shards and models are checked against their
+// checksums.
+Json describe(const fs::path& path);
+
+}  // namespace qestrel

@@ -1,0 +1,45 @@
+#include "launch/ini.h"
+
+#include <iomanip>
+#include <sstream>
+
+#include "support/error.h"
+#include "support/lines.h"
+#include "support/text.h"
+
+namespace qestrel {
+namespace {
+
+void append_words(std::string_view text, std::vector<std::string>& words) {
+  std::istringstream stream{std::string(text)};
+  for (std::string word;
+       (stream >> std::ws) && stream.peek() != '#' && stream.peek() != ';' && stream >> std::quoted(word);) {
+    words.push_back(word);
+  }
+}
+
+}  // namespace
+
+std::vector<IniSection> read_ini(const fs::path& path) {
+  std::vector<IniSection> sections;
+  for (LineReader reader(path); reader.next();) {
+    const std::string_view line = trim(reader.text());
+    if (line.empty() || line.starts_with('#') || line.starts_with(';')) continue;
+    const size_t equals = line.substr(0, line.find_first_of("#;\"")).find('=');
+    if (line.starts_with('[') && line.find(']') != std::string_view::npos) {
+      sections.push_back({std::string(trim(line.substr(1, line.find(']') - 1))), reader.where()});
+    } else if (sections.empty()) {
+      throw InputError("{}: expected a [command.name] section, not {}", reader.where(), excerpt(line));
+    } else if (auto& entries = sections.back().entries; equals != std::string_view::npos) {
+      entries.push_back({std::string(trim(line.substr(0, equals))), {}, reader.where()});
+      append_words(line.substr(equals + 1), entries.back().words);
+    } else if (!entries.empty() && line.data() != reader.line().data()) {
+      append_words(line, entries.back().words);
+    } else {
+      throw InputError("{}: expected key = value, not {}", reader.where(), excerpt(line));
+    }
+  }
+  return sections;
+}
+
+}  // namespace qestrel

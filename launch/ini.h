@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/files.h"
+
+namespace qestrel {
+
+// An INI file with its order and its line numbers, which the libraries for the format do not keep.
+// A value is a list of words. An indented line without "=" goes on with the value above it, and a word that
+// starts with # or ; begins a comment. Double quotes keep a word with spaces together.
+struct IniEntry {
+  std::string key;
+  std::vector<std::string> words;
+  std::string where;
+};
+
+struct IniSection {
+  std::string title;
+  std::string where;
+  std::vector<IniEntry> entries;
+};
+
+std::vector<IniSection> read_ini(const fs::path& path);
+
+}  // namespace qestrel

@@ -1,0 +1,49 @@
+#include "launch/shared_options.h"
+
+#include "support/error.h"
+
+namespace qestrel {
+
+void add_languages(Options& options, Languages& languages) {
+  const auto store = [&languages](const Arguments& words) {
+    if (words.size() != 2 || words[0] == words[1])
+      throw InputError("--langs takes two different languages, such as en de");
+    languages = {words[0], words[1]};
+  };
+  options
+      .add({"langs", "SOURCE TARGET", "The languages, as the corpus files' endings name them", store, true})
+      .required();
+}
+
+void add_compute_options(Options& options, ComputeOptions& compute) {
+  options.choice("device", compute.device, {"auto", "cpu", "cuda"}, "auto takes a GPU if there is one");
+  options.choice("precision", compute.precision, {"auto", "fp32", "bf16"},
+                 "auto takes bf16 if the hardware has it");
+  options.integer("threads", compute.threads, {1, 4096}, "For each rank (default: its share of the cores)");
+}
+
+void add_train_options(Options& options, TrainOptions& train) {
+  options.path("out", "RUN", train.out, "The run's folder; if it exists, the run goes on").required();
+  options.integer("steps", train.steps, {1}, "Train for this many updates");
+  auto& epochs = options.integer("epochs", train.epochs, {1, 1e6}, "Or for this many passes over the data");
+  epochs.store = [&train, store = epochs.store](const Arguments& words) {
+    if (train.steps > 0) throw InputError("give --steps or --epochs, not both");
+    store(words);
+  };
+  options.integer("batch-tokens", train.batch_tokens, {1},
+                  "Source plus target pieces of an update, over all ranks");
+  options.integer("pass-tokens", train.pass_tokens, {1},
+                  "The most that a rank does at once (default: what fits)");
+  options.number("rate", train.rate, {1e-12}, "The highest learning rate");
+  options.integer("warmup", train.warmup, {1}, "The steps in which the rate rises to that");
+  options.choice("schedule", train.schedule, {"inverse-sqrt", "linear"}, "How the rate then falls");
+  options.number("dropout", train.dropout, {0, 0.9}, "On embeddings and residual branches");
+  options.integer("seed", train.seed, {0, 1e19}, "Decides the first weights, the batches and the dropout");
+  options.integer("log-every", train.log_every, {1}, "Steps between lines of the log");
+  options.integer("validate-every", train.validate_every, {1},
+                  "Steps between validations; the last step has one too");
+  options.integer("save-every", train.save_every, {1}, "Steps between checkpoints (default: five minutes)");
+  add_compute_options(options, train.compute);
+}
+
+}  // namespace qestrel
