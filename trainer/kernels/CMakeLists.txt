@@ -10,7 +10,7 @@ add_library(qestrel_kernels STATIC
 target_link_libraries(qestrel_kernels PUBLIC qestrel_cluster torch PRIVATE qestrel_cpu_kernels OpenMP::OpenMP_CXX)
 
 if(QESTREL_CUDA)
-  add_library(qestrel_cuda_kernels OBJECT cuda/run_rows.cu)
+  add_library(qestrel_cuda_kernels OBJECT cuda/run_rows.cu cuda/sentence_attention.cu)
   target_link_libraries(qestrel_cuda_kernels PRIVATE qestrel_options)
   target_compile_options(qestrel_cuda_kernels PRIVATE $<$<BOOL:${QESTREL_WERROR}>:--Werror=all-warnings>)
   target_sources(qestrel_kernels PRIVATE cuda/backend.cpp cuda/library_attention.cpp)

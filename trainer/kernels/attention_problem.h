@@ -17,7 +17,8 @@ struct AttentionProblem {
   const int32_t* query_offsets = nullptr;
   const int32_t* key_offsets = nullptr;
   int sentences = 0;
-  int longest_queries = 0;
+  int query_tokens = 0;
+  int key_tokens = 0;
   int longest_keys = 0;
   int heads = 0;
   int head_dim = 0;

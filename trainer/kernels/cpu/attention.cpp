@@ -15,7 +15,9 @@
 namespace qestrel::cpu {
 namespace {
 
-constexpr int kBlockRows = 8;
+// It divides W, so a causal tile, which sees a multiple of W keys, adds nothing to the next keys' gradients.
+template <int W>
+constexpr int kBlockRows = std::min(W, 8);
 
 constexpr int round_up(int value, int unit) { return (value + unit - 1) / unit * unit; }
 
@@ -34,17 +36,17 @@ struct View {
 template <int W, bool Accumulate>
 void multiply(View out, View a, View b, int height, int width, int depth) {
   using Register [[gnu::vector_size(4 * W), gnu::aligned(4), gnu::may_alias]] = float;
-  for (int top = 0; top < height; top += kBlockRows) {
+  for (int top = 0; top < height; top += kBlockRows<W>) {
     for (int left = 0; left < width; left += W) {
-      Register sums[kBlockRows] =
-          {};  // NOLINT(modernize-avoid-c-arrays): a template would drop the attributes
+      // NOLINTNEXTLINE(modernize-avoid-c-arrays): a template would drop the attributes
+      Register sums[kBlockRows<W>] = {};
       for (int k = 0; k < depth; ++k) {
         const Register right = *reinterpret_cast<const Register*>(b.row(k) + left);
 #pragma GCC unroll 8
-        for (int r = 0; r < kBlockRows; ++r) sums[r] += a.row(top + r)[k * a.column_stride] * right;
+        for (int r = 0; r < kBlockRows<W>; ++r) sums[r] += a.row(top + r)[k * a.column_stride] * right;
       }
 #pragma GCC unroll 8
-      for (int r = 0; r < kBlockRows; ++r) {
+      for (int r = 0; r < kBlockRows<W>; ++r) {
         Register& to = *reinterpret_cast<Register*>(out.row(top + r) + left);
         to = Accumulate ? to + sums[r] : sums[r];
       }
@@ -61,8 +63,8 @@ class Head {
         dim_(problem.head_dim),
         scale_(1 / std::sqrt(float(dim_))),
         wide_(round_up(dim_, W)),
-        tall_(round_up(problem.longest_keys, kBlockRows)),
-        memory_(size_t(tall_) * (4 * wide_ + 2 * kTile) + size_t(4 * kTile) * wide_ + kTile) {}
+        tall_(round_up(problem.longest_keys, W)),
+        memory_(size_t(tall_) * (4 * wide_ + 2 * W) + size_t(4 * W) * wide_ + W) {}
 
   void run(int sentence, int head) {
     const bool backward = p_.query_grad.data != nullptr;
@@ -96,8 +98,6 @@ class Head {
   }
 
  private:
-  static constexpr int kTile = std::max(W, kBlockRows);
-
   // Query i may see the keys up to last_key + i.
   void softmax(int keys, int last_key) {
     std::array<float, W> top{};
@@ -185,12 +185,12 @@ class Head {
   View values_ = take(tall_, wide_);
   View key_grad_ = take(tall_, wide_);
   View value_grad_ = take(tall_, wide_);
-  View weights_ = take(tall_, kTile);
-  View score_grad_ = take(tall_, kTile);
-  View queries_ = take(kTile, wide_);
-  View result_grad_ = take(kTile, wide_);
-  View out_ = take(kTile, wide_);
-  View turned_ = take(wide_, kTile);
+  View weights_ = take(tall_, W);
+  View score_grad_ = take(tall_, W);
+  View queries_ = take(W, wide_);
+  View result_grad_ = take(W, wide_);
+  View out_ = take(W, wide_);
+  View turned_ = take(wide_, W);
 };
 
 template <class T>

@@ -12,6 +12,8 @@
 
 #include "trainer/kernels/cuda/library_attention.h"
 #include "trainer/kernels/cuda/run_rows.h"
+#include "trainer/kernels/cuda/sentence_attention.h"
+#include "trainer/kernels/launch.h"
 
 namespace qestrel {
 namespace {
@@ -35,6 +37,12 @@ void cublas_product(const at::Tensor& out, const at::Tensor& a, const at::Tensor
       out.data_ptr(), type(out), leading(out), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
 }
 
+bool has_own_kernel(const Qkv& in, const AttentionLayout& layout) {
+  static const bool off = std::getenv("XFLASH") != nullptr;
+  return !off && cuda::has_sentence_attention(in.queries.scalar_type() == at::kBFloat16,
+                                              in.queries.size(1) / layout.heads);
+}
+
 class CudaBackend final : public Backend {
  public:
   void run_rows(const rows::Kernel& kernel, int64_t count) const override {
@@ -54,12 +62,21 @@ class CudaBackend final : public Backend {
   }
 
   Tensors attend(const Qkv& in, const AttentionLayout& layout) const override {
-    return cuda::library_attend(in, layout);
+    if (!has_own_kernel(in, layout)) return cuda::library_attend(in, layout);
+    const at::Tensor result = in.queries.new_empty(in.queries.sizes());
+    const at::Tensor log_sums = result.new_empty({result.size(0), layout.heads}, at::kFloat);
+    cuda::sentence_attention(attention_problem(in, layout, result), {.log_sums = data<float>(log_sums)},
+                             stream());
+    return {result, log_sums};
   }
 
   void attend_backward(const Qkv& in, const AttentionLayout& layout, const Tensors& saved,
                        const at::Tensor& grad, const Qkv& grads) const override {
-    cuda::library_attend_backward(in, layout, saved, grad, grads);
+    if (!has_own_kernel(in, layout)) return cuda::library_attend_backward(in, layout, saved, grad, grads);
+    const at::Tensor mean_grads = saved[1].new_empty(saved[1].sizes());
+    const cuda::AttentionTrace trace = {
+        {saved[0].data_ptr(), saved[0].stride(0)}, data<float>(saved[1]), data<float>(mean_grads)};
+    cuda::sentence_attention(attention_problem(in, layout, grad, grads), trace, stream());
   }
 
   // Where SLURM shows each rank only its own GPU, that one is number 0 for all of them.

@@ -1,0 +1,191 @@
+#include <ATen/ops/randn_like.h>
+
+#include "support/hash.h"
+#include "tests/fixtures/devices.h"
+#include "trainer/infer/scoring.h"
+#include "trainer/loop/updater.h"
+#include "trainer/model/pretraining.h"
+
+namespace qestrel {
+namespace {
+
+ModelConfig small_config() {
+  return {.sizes = {.dim = 64, .ff = 96, .heads = 2, .layers = 2}, .vocabulary_size = 100};
+}
+
+std::vector<Pair> random_pairs(int count, uint64_t longest = 40) {
+  uint64_t draws = 0;
+  const auto sentence = [&] {
+    Pieces pieces(1 + mix(1, draws++) % longest);
+    for (auto& piece : pieces) piece = int32_t(mix(1, draws++) % 100);
+    return pieces;
+  };
+  std::vector<Pair> pairs;
+  for (int i = 0; i < count; ++i) {
+    Pair& pair = pairs.emplace_back(Pair{sentence(), sentence(), float(i % 5) / 4});
+    for (const int32_t piece : pair.target) pair.tags.push_back(int8_t(piece % 2));
+  }
+  return pairs;
+}
+
+// Notes how many operations were still waiting for their backward pass when each sum was started.
+class Recorder final : public Collectives {
+ public:
+  explicit Recorder(Parameters& parameters) : parameters_(parameters) {}
+
+  void start_sum(std::span<float> values) override {
+    int open = 0;
+    for (const auto& slot : parameters_.slots()) open += slot.parameter.open_uses;
+    sums.push_back({values, {values.begin(), values.end()}, open});
+  }
+  void finish() override {}
+
+  struct Sum {
+    std::span<float> values;
+    std::vector<float> at_start;
+    int open_uses;
+  };
+  std::vector<Sum> sums;
+
+ private:
+  Parameters& parameters_;
+};
+
+class Models : public OnEachDevice {
+ protected:
+  Step step(float dropout) const {
+    return make_step({.term_scale = {0.01F, 0.02F}, .dropout_key = 3}, dropout, compute.device);
+  }
+
+  at::Tensor gradient(Model& model, const std::vector<Slice>& passes) const {
+    model.parameters().allocate_gradients();
+    for (const Slice& pass : passes) backward(model.losses(pass, step(0.1F)));
+    return model.parameters().grads();
+  }
+
+  std::vector<std::unique_ptr<Model>> both_stages(const Compute& where) const {
+    std::vector<std::unique_ptr<Model>> models;
+    models.push_back(std::make_unique<Pretraining>(small_config(), where));
+    models.push_back(
+        std::make_unique<Estimator>(small_config(), where, Objective{.loss = "mse", .tag_weight = 1}));
+    for (const auto& model : models) model->parameters().randomise(1);
+    return models;
+  }
+};
+
+TEST_P(Models, NoPredictorSeesThePieceThatItPredicts) {
+  Pretraining model(small_config(), compute);
+  model.parameters().randomise(1);
+  for (const bool of_target : {true, false}) {
+    const auto side = of_target ? &Pair::target : &Pair::source;
+    const auto states = [&](const std::vector<Pair>& pairs) {
+      const auto [source, target] = pack({pairs}, model.config().boundary(), compute.device);
+      return of_target ? model.predictors().of_target.states(source, target, {})
+                       : model.predictors().of_source.states(target, source, {});
+    };
+    const std::vector<Pair> pairs = random_pairs(3);
+    const at::Tensor before = states(pairs);
+    int64_t row = 0;
+    for (size_t sentence = 0; sentence < pairs.size(); ++sentence) {
+      const size_t length = (pairs[sentence].*side).size();
+      for (size_t j = 0; j < length; ++j, ++row) {
+        std::vector<Pair> changed = pairs;
+        (changed[sentence].*side)[j] ^= 1;
+        const at::Tensor differs = states(changed).ne(before).any(1).cpu();
+        EXPECT_FALSE(differs[row].item<bool>()) << "piece " << j << " of sentence " << sentence;
+        // Every other piece of its sentence does see it, and no other sentence does.
+        EXPECT_EQ(differs.narrow(0, row - int64_t(j), int64_t(length)).sum().item<int64_t>(), length - 1);
+        EXPECT_EQ(differs.sum().item<int64_t>(), length - 1);
+      }
+    }
+  }
+}
+
+TEST_P(Models, AScoreDoesNotDependOnItsBatch) {
+  Estimator estimator(small_config(), compute);
+  estimator.parameters().randomise(1);
+  estimator.parameters().assign(estimator.parameters().values().mul(2));  // So that the scores differ widely
+  std::vector<Pair> pairs = random_pairs(60);
+  pairs.push_back(random_pairs(1, 1000).front());
+  const std::vector<double> together = score_pairs(estimator, pairs, world);
+  EXPECT_GT(std::ranges::max(together) - std::ranges::min(together), 0.04);
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    EXPECT_NEAR(estimator.score(std::span(pairs).subspan(i, 1))[0], together[i], bf16() ? 5e-3 : 1e-5);
+  }
+}
+
+TEST_P(Models, TheGradientIsTheSlopeOfTheLoss) {
+  const std::vector<Pair> pairs = random_pairs(8);
+  for (const auto& model : both_stages(compute)) {
+    const at::Tensor slope = gradient(*model, {{pairs}}).clone();
+    const at::Tensor start = model->parameters().values().clone();
+    // Uphill, but by another amount for each weight.
+    const at::Tensor uphill = slope.mul(at::randn_like(slope).abs());
+    const at::Tensor move = uphill.div(uphill.norm()).mul(bf16() ? 0.1 : 0.005);
+    const auto loss = [&](double sign) {
+      model->parameters().assign(start.add(move, sign));
+      const auto terms = model->losses({pairs}, step(0.1F));
+      return 0.01 * terms[0].sum.item<double>() + 0.02 * terms[1].sum.item<double>();
+    };
+    EXPECT_NEAR((loss(1) - loss(-1)) / 2 / slope.mul(move).sum().item<double>(), 1, bf16() ? 0.2 : 0.005);
+  }
+}
+
+TEST_P(Models, TheGradientIsThatOfTheCpuInFp32HoweverTheBatchIsSplit) {
+  const std::vector<Pair> pairs = random_pairs(12);
+  const auto expected = both_stages({});
+  const auto models = both_stages(compute);
+  std::vector<Slice> passes = passes_of_rank(pairs, 0, 1, 150);
+  ASSERT_GT(passes.size(), 2);
+  passes.emplace_back();  // A rank without sentences
+  for (size_t i = 0; i < models.size(); ++i) {
+    expect_close(gradient(*models[i], passes), gradient(*expected[i], {{pairs}}), "gradient", bf16() ? 5 : 1);
+  }
+}
+
+TEST_P(Models, TheSameStepsGiveTheSameBits) {
+  const std::vector<Pair> pairs = random_pairs(300, 150);
+  const TrainOptions options = {.rate = 0.01, .warmup = 1};
+  const auto first = both_stages(compute);
+  const auto second = both_stages(compute);
+  for (size_t i = 0; i < first.size(); ++i) {
+    for (Model* model : {first[i].get(), second[i].get()}) {
+      Updater updater(*model, options, 2, world);
+      for (const int step : {1, 2}) updater.update(pairs, step);
+    }
+    EXPECT_TRUE(first[i]->parameters().values().equal(second[i]->parameters().values()));
+  }
+}
+
+TEST(Buckets, StartDuringTheBackwardPassWithTheirFinalValuesAndCoverEveryGradient) {
+  Estimator model(small_config(), {});
+  Parameters& parameters = model.parameters();
+  parameters.randomise(1);
+  parameters.allocate_gradients();
+  auto owned = std::make_unique<Recorder>(parameters);
+  const Recorder& recorder = *owned;
+  GradientBuckets buckets(parameters, std::move(owned), 100'000);
+  const std::vector<Pair> pairs = random_pairs(4);
+  const auto losses = model.losses({pairs}, make_step({.term_scale = {1}}, 0, at::kCPU));
+  const at::Tensor totals = losses[0].sum.clone();
+  buckets.begin(totals);
+  backward(losses);
+  buckets.finish();
+
+  ASSERT_GT(recorder.sums.size(), 10);
+  const at::Tensor unsummed = parameters.grads().clone();
+  for (size_t i = 1; i < recorder.sums.size(); ++i) {
+    const auto& [values, at_start, open_uses] = recorder.sums[i];
+    EXPECT_TRUE(std::ranges::equal(values, at_start)) << "bucket " << i;
+    EXPECT_EQ(open_uses > 0, i + 1 < recorder.sums.size()) << "bucket " << i;
+    const at::Tensor part =
+        unsummed.narrow(0, values.data() - parameters.grads().data_ptr<float>(), std::ssize(values));
+    part.sub_(parameters.grads().narrow(0, part.storage_offset(), part.numel()));
+  }
+  EXPECT_FALSE(unsummed.any().item<bool>());
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, Models, OnEachDevice::all(), OnEachDevice::name);
+
+}  // namespace
+}  // namespace qestrel
