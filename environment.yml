@@ -29,6 +29,7 @@ dependencies:
   - h5py=3.16
   - scipy=1.18
   - safetensors=0.8
+  - tensorboard=2.20
   - sentencepiece=0.2.1
   # The demo's text is the German message catalogues of these
   - git=2.56.0

@@ -4,16 +4,18 @@
 #include <exception>
 
 #include "cluster/collectives.h"
-#include "cluster/cuda_check.h"
+#include "cluster/side_stream.h"
 #include "support/error.h"
 
 namespace qestrel {
 namespace {
 
+std::string message_of(ncclResult_t status) {
+  return fmt::format("NCCL: {}: {}", ncclGetErrorString(status), ncclGetLastError(nullptr));
+}
+
 void check_nccl(ncclResult_t status) {
-  if (status == ncclSuccess) return;
-  throw std::runtime_error(
-      fmt::format("NCCL: {}: {}", ncclGetErrorString(status), ncclGetLastError(nullptr)));
+  if (status != ncclSuccess) throw std::runtime_error(message_of(status));
 }
 
 // After an error the other ranks may never answer, and only an abort returns without them.
@@ -25,65 +27,58 @@ void close_communicator(ncclComm_t ranks) {
   }
 }
 
-// Sums run on a stream of their own. Events order it against the compute stream, so the host never waits.
 class NcclCollectives final : public Collectives {
  public:
-  NcclCollectives(const World& world, cudaStream_t compute) : compute_(compute) {
-    int lowest = 0;
-    int highest = 0;
-    check_cuda(cudaDeviceGetStreamPriorityRange(&lowest, &highest));
-    cudaStream_t stream = nullptr;
-    check_cuda(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, highest));
-    stream_.reset(stream);
-    cudaEvent_t event = nullptr;
-    check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-    event_.reset(event);
-
+  NcclCollectives(const World& world, cudaStream_t compute) : side_(compute) {
     ncclUniqueId id{};
     world.on_root([&] { check_nccl(ncclGetUniqueId(&id)); });
     std::string bytes(reinterpret_cast<const char*>(&id), sizeof id);
     world.broadcast(bytes);
     std::memcpy(&id, bytes.data(), sizeof id);
+    world.watchdog().waiting_for("NCCL to connect the ranks");
     ncclComm_t ranks = nullptr;
-    const ncclResult_t status = ncclCommInitRank(&ranks, world.size(), id, world.rank());
-    if (status == ncclInvalidUsage) {
-      throw InputError("NCCL refused these ranks ({}); start one rank for each GPU, or use --device cpu",
-                       ncclGetLastError(nullptr));
-    }
-    check_nccl(status);
+    check_nccl(ncclCommInitRank(&ranks, world.size(), id, world.rank()));
     ranks_.reset(ranks);
+    poller_ = std::jthread([this, &world](const std::stop_token& stop) { poll_errors(world, stop); });
   }
 
   void start_sum(std::span<float> values) override {
-    order(compute_, stream_.get());
+    side_.wait_for_compute();
     check_nccl(ncclAllReduce(values.data(), values.data(), values.size(), ncclFloat, ncclSum, ranks_.get(),
-                             stream_.get()));
+                             side_.get()));
   }
 
-  void finish() override {
-    order(stream_.get(), compute_);
-    ncclResult_t status = ncclSuccess;
-    check_nccl(ncclCommGetAsyncError(ranks_.get(), &status));
-    check_nccl(status);
-  }
+  void finish() override { side_.make_compute_wait(); }
 
  private:
-  // A wait holds on to the record before it, so one event serves every call.
-  void order(cudaStream_t first, cudaStream_t second) {
-    check_cuda(cudaEventRecord(event_.get(), first));
-    check_cuda(cudaStreamWaitEvent(second, event_.get()));
+  // After a network error NCCL's kernel never ends, and the main thread may be inside any CUDA call.
+  // Only another thread can notice, and ending the process is the one sure way to end the kernel.
+  void poll_errors(const World& world, const std::stop_token& stop) const {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
+      ncclResult_t status = ncclSuccess;
+      ncclCommGetAsyncError(ranks_.get(), &status);
+      if (status != ncclSuccess && status != ncclInProgress) {
+        world.abort(fmt::format("qestrel: {}, while {}", message_of(status), world.watchdog().situation()),
+                    1);
+      }
+    }
   }
 
-  cudaStream_t compute_;
-  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
-  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
+  SideStream side_;
   std::unique_ptr<ncclComm, void (*)(ncclComm_t)> ranks_{nullptr, close_communicator};
+  std::jthread poller_;
 };
 
 }  // namespace
 
 std::unique_ptr<Collectives> nccl_collectives(const World& world, CUstream_st* compute) {
   return std::make_unique<NcclCollectives>(world, compute);
+}
+
+std::string nccl_version() {
+  int code = 0;
+  check_nccl(ncclGetVersion(&code));
+  return fmt::format("{}.{}.{}", code / 10000, code / 100 % 100, code % 100);
 }
 
 }  // namespace qestrel

@@ -2,12 +2,15 @@
 
 #include <mpi.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <exception>
 #include <vector>
 
+#include "cluster/devices.h"
 #include "cluster/mpi_wait.h"
 #include "support/error.h"
 #include "support/progress.h"
@@ -45,6 +48,14 @@ int allowed_cores() {
   return std::max(1, CPU_COUNT(&allowed));
 }
 
+std::string mpi_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const std::string version = text.data();
+  return version.substr(0, version.find_first_of(",\n"));
+}
+
 struct World::Mpi {
   Mpi() {
     int granted = 0;
@@ -61,6 +72,11 @@ struct World::Mpi {
 
 World::World() : cores_(allowed_cores()) {
   if (started_by_launcher()) {
+    // Two ranks speak for all, since one of them may be the rank that died.
+    watchdog_.start([this](const std::string& what) { abort("qestrel: " + what, 1); },
+                    [this](const std::string& what) {
+                      if (rank_ < 2) qestrel::tell(fmt::format("Rank {} was {}.", rank_, what));
+                    });
     mpi_ = std::make_unique<Mpi>();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
@@ -77,7 +93,7 @@ World::World() : cores_(allowed_cores()) {
   }
 }
 
-World::~World() = default;
+World::~World() { watchdog_.waiting_for("the other ranks to end"); }
 
 void World::sum(std::span<double> values) const {
   if (size_ > 1)
@@ -90,6 +106,25 @@ void World::broadcast(std::string& bytes) const {
   MPI_Bcast(&length, 1, MPI_INT, 0, MPI_COMM_WORLD);
   bytes.resize(length);
   MPI_Bcast(bytes.data(), length, MPI_CHAR, 0, MPI_COMM_WORLD);
+}
+
+std::vector<std::string> World::gather(const std::string& text) const {
+  if (size_ == 1) return {text};
+  int width = int(text.size()) + 1;
+  MPI_Allreduce(MPI_IN_PLACE, &width, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  std::string all(size_t(width) * size_, '\0');
+  text.copy(&all[size_t(width) * rank_], text.size());
+  MPI_Allgather(MPI_IN_PLACE, 0, MPI_CHAR, all.data(), width, MPI_CHAR, MPI_COMM_WORLD);
+  std::vector<std::string> texts;
+  for (size_t start = 0; start < all.size(); start += width) texts.emplace_back(&all[start]);
+  return texts;
+}
+
+void World::on_root_at_length(const std::function<void()>& work) const {
+  const int64_t limit = watchdog_.set_limit(0);
+  on_root(work);
+  watchdog_.waiting_for("the other ranks");
+  watchdog_.set_limit(limit);
 }
 
 void World::on_root(const std::function<void()>& work) const {
@@ -115,12 +150,17 @@ void World::tell(const std::string& message) const {
 
 void World::fail(const std::string& message, int status) const {
   const Stopwatch watch;
-  if (size_ == 1 || sleep_until_all_arrive(mpi_->failed, [&] { return watch.seconds() > 3; })) {
-    tell(message);
-  } else {
-    qestrel::tell(fmt::format("{} (on rank {})", message, rank_));
-    MPI_Abort(MPI_COMM_WORLD, status);
-  }
+  watchdog_.waiting_for("the other ranks to fail too");
+  if (size_ > 1 && !sleep_until_all_arrive(mpi_->failed, [&] { return watch.seconds() > 3; }))
+    abort(message, status);
+  tell(message);
+}
+
+void World::abort(const std::string& message, int status) const {
+  alarm(10);  // Writing the message may hang too, and so may MPI
+  qestrel::tell(fmt::format("{} (on rank {}, {})", message, rank_, host_name()));
+  if (launched()) MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
 }
 
 }  // namespace qestrel

@@ -4,11 +4,14 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
+
+#include "cluster/watchdog.h"
 
 namespace qestrel {
 
 // The ranks of this job. Owns MPI, which a process that no launcher started never initialises.
-// Every rank must make the same calls of sum, broadcast and on_root, in the same order.
+// Every rank must make the same calls of sum, broadcast, gather and on_root, in the same order.
 class World {
  public:
   World();
@@ -27,10 +30,17 @@ class World {
   int cores() const { return cores_; }
 
   void sum(std::span<double> values) const;
-  void broadcast(std::string& bytes) const;  // From the root
+  void broadcast(std::string& bytes) const;                        // From the root
+  std::vector<std::string> gather(const std::string& text) const;  // Every rank's, on every rank
 
   // Runs `work` on the root while the others sleep. If it throws, every rank throws.
   void on_root(const std::function<void()>& work) const;
+
+  // The same, for work that may rightly take longer than the watchdog allows.
+  void on_root_at_length(const std::function<void()>& work) const;
+
+  // It ends a job that a launcher started, if one of its ranks makes no progress.
+  Watchdog& watchdog() const { return watchdog_; }
 
   // Shows the message once, on the root.
   void tell(const std::string& message) const;
@@ -39,8 +49,12 @@ class World {
   // so it ends the whole job with `status`.
   void fail(const std::string& message, int status) const;
 
+  // Ends the whole job at once, from any thread.
+  [[noreturn]] void abort(const std::string& message, int status) const;
+
  private:
   struct Mpi;
+  mutable Watchdog watchdog_;  // It outlives MPI, whose end waits for all ranks too
   std::unique_ptr<Mpi> mpi_;
   int rank_ = 0;
   int size_ = 1;
@@ -51,5 +65,7 @@ class World {
 
 // The cores that this process may run on, whoever else does.
 int allowed_cores();
+
+std::string mpi_version();
 
 }  // namespace qestrel

@@ -1,6 +1,7 @@
 add_executable(qestrel
-  command.cpp describe.cpp ini.cpp main.cpp options.cpp recipe.cpp shared_options.cpp
-  commands/eval.cpp commands/finetune.cpp commands/inspect.cpp commands/pretrain.cpp commands/run.cpp
-  commands/score.cpp commands/shard.cpp commands/synthesize.cpp)
-target_compile_definitions(qestrel PRIVATE QESTREL_VERSION="${PROJECT_VERSION}")
+  command.cpp describe.cpp ini.cpp ledger.cpp main.cpp options.cpp recipe.cpp shared_options.cpp site.cpp submit.cpp
+  commands/doctor.cpp commands/eval.cpp commands/finetune.cpp commands/inspect.cpp commands/pretrain.cpp
+  commands/run.cpp commands/score.cpp commands/shard.cpp commands/submit.cpp commands/synthesize.cpp)
+target_compile_definitions(qestrel
+  PRIVATE QESTREL_VERSION="${PROJECT_VERSION}" QESTREL_WITH_CUDA=$<BOOL:${QESTREL_CUDA}>)
 target_link_libraries(qestrel PRIVATE qestrel_trainer Boost::program_options)

@@ -25,7 +25,8 @@ std::vector<IniSection> read_ini(const fs::path& path) {
   for (LineReader reader(path); reader.next();) {
     const std::string_view line = trim(reader.text());
     if (line.empty() || line.starts_with('#') || line.starts_with(';')) continue;
-    const size_t equals = line.substr(0, line.find_first_of("#;\"")).find('=');
+    const size_t equals =
+        line.starts_with('-') ? std::string_view::npos : line.substr(0, line.find_first_of("#;\"")).find('=');
     if (line.starts_with('[') && line.find(']') != std::string_view::npos) {
       sections.push_back({std::string(trim(line.substr(1, line.find(']') - 1))), reader.where()});
     } else if (sections.empty()) {
@@ -40,6 +41,31 @@ std::vector<IniSection> read_ini(const fs::path& path) {
     }
   }
   return sections;
+}
+
+void at_line(const std::string& where, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", where, error.what());
+  }
+}
+
+Arguments store_entry(const IniEntry& entry, const Options& options, const std::string& owner) {
+  const Options::Option* option = options.find(entry.key);
+  if (option == nullptr) throw InputError("{} has no option {}", owner, excerpt(entry.key));
+  Arguments words = entry.words;
+  if (words.empty()) throw InputError("{} needs a value", entry.key);
+  if (words.size() > 1 && !option->many)
+    throw InputError("{} takes one value; put one with spaces in quotes", entry.key);
+  if (option->value_name.empty()) {
+    if (words.front() == "false") return {};
+    if (words.front() != "true") throw InputError("{} takes true or false", entry.key);
+    words.clear();
+  }
+  option->store(words);
+  words.insert(words.begin(), "--" + entry.key);
+  return words;
 }
 
 }  // namespace qestrel

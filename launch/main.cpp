@@ -38,7 +38,7 @@ void dispatch(const Arguments& words, const World& world) {
   } catch (const InputError& error) {
     throw InputError("{}; see qestrel {} --help", error.what(), command.name);
   }
-  action(world);
+  action.run(world);
 }
 
 int status_of(const std::exception& error) {

@@ -82,6 +82,14 @@ Options::Option& Options::paths(const std::string& name, const std::string& valu
               [&field](const Arguments& words) { field.assign(words.begin(), words.end()); }, true});
 }
 
+Options::Option& Options::text(const std::string& name, std::string& field) {
+  return add({name, "TEXT", "", [&field](const Arguments& words) { field = words.front(); }});
+}
+
+Options::Option& Options::texts(const std::string& name, Arguments& field) {
+  return add({name, "TEXT...", "", [&field](const Arguments& words) { field = words; }, true});
+}
+
 Options::Option& Options::choice(const std::string& name, std::string& field, const Arguments& choices,
                                  const std::string& help) {
   const auto store = [=, &field](const Arguments& words) {

@@ -41,6 +41,9 @@ class Options {
   Option& choice(const std::string& name, std::string& field, const Arguments& choices,
                  const std::string& help);
 
+  Option& text(const std::string& name, std::string& field);
+  Option& texts(const std::string& name, Arguments& field);
+
   // A default outside the range stands for "not given", and the help does not show it.
   Option& integer(const std::string& name, int64_t& field, Range range, const std::string& help);
   Option& number(const std::string& name, double& field, Range range, const std::string& help);

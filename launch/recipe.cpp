@@ -2,23 +2,14 @@
 
 #include <algorithm>
 
-#include "launch/ini.h"
 #include "support/error.h"
+#include "support/progress.h"
 #include "support/text.h"
 
 namespace qestrel {
 namespace {
 
 using Names = std::map<std::string, std::string>;
-
-// Puts `where` in front of any InputError from `work`.
-void at(const std::string& where, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", where, error.what());
-  }
-}
 
 // Many options name the prefix of several files.
 void require_data(const fs::path& path) {
@@ -37,39 +28,32 @@ std::string expanded(const std::string& word, const Names& names) {
   if (!word.starts_with('{') || end == std::string::npos) return word;
   const auto found = names.find(word.substr(1, end - 1));
   if (found == names.end())
-    throw InputError("{} is not the name of an earlier section with an output", word.substr(0, end + 1));
+    throw InputError("{} is not the name of an earlier section", word.substr(0, end + 1));
   std::string path = found->second + word.substr(end + 1);
   if (found->first == "data") require_data(path);
   return path;
 }
 
 // Storing the value at once checks it while its line is known.
-void add_entry(const IniEntry& entry, const Options& options, const Names& names, Stage& stage) {
-  const Options::Option* option = options.find(entry.key);
-  if (option == nullptr) throw InputError("{} has no option {}", stage.command, excerpt(entry.key));
-  Arguments words;
-  for (const std::string& word : entry.words) words.push_back(expanded(word, names));
-  if (words.empty()) throw InputError("{} needs a value", entry.key);
-  if (words.size() > 1 && !option->many)
-    throw InputError("{} takes one value; put one with spaces in quotes", entry.key);
-  if (option->value_name.empty()) {
-    if (words.front() == "false") return;
-    if (words.front() != "true") throw InputError("{} takes true or false", entry.key);
-    words.clear();
-  }
-  option->store(words);
-  stage.arguments.push_back("--" + entry.key);
-  stage.arguments.insert(stage.arguments.end(), words.begin(), words.end());
-  if (entry.key == "out") stage.output = words.front();
+void add_entry(IniEntry entry, const Options& options, const Names& names, Stage& stage) {
+  for (std::string& word : entry.words) word = expanded(word, names);
+  const Arguments arguments = store_entry(entry, options, stage.command);
+  stage.arguments.insert(stage.arguments.end(), arguments.begin(), arguments.end());
+  if (entry.key == "out") stage.output = entry.words.front();
 }
 
-Stage make_stage(const IniSection& section, const RecipeContext& context, const Names& names) {
+fs::path usual_output(const Stage& stage, const fs::path& out) {
+  if (stage.command == "eval") return out / (stage.name + ".results");
+  return out / (stage.command == "score" ? stage.name + ".scores" : stage.name);
+}
+
+Stage make_stage(const IniSection& section, const RecipeOptions& recipe, const Names& names) {
   const size_t dot = section.title.find('.');
-  Stage stage = {section.title.substr(0, dot), section.title.substr(dot + 1)};
+  Stage stage = {section.title.substr(0, dot), section.title.substr(dot + 1), section.where};
   const Command* command = nullptr;
-  at(section.where, [&] {
+  at_line(section.where, [&] {
     command = &find_command(stage.command);
-    if (stage.command == "run") throw InputError("a recipe cannot run a recipe");
+    if (command->work == Work::kNoStage) throw InputError("{} cannot be a stage of a recipe", stage.command);
     if (stage.name.empty() || stage.name.starts_with('.') || stage.name.find('/') != std::string::npos) {
       throw InputError("{} cannot be the name of a stage", excerpt(stage.name));
     }
@@ -77,38 +61,46 @@ Stage make_stage(const IniSection& section, const RecipeContext& context, const 
   Options checked;
   const Action owner = command->declare(checked);
   for (const IniEntry& entry : section.entries) {
-    if (!context.overrides.contains(entry.key))
-      at(entry.where, [&] { add_entry(entry, checked, names, stage); });
+    if (!recipe.overrides.contains(entry.key))
+      at_line(entry.where, [&] { add_entry(entry, checked, names, stage); });
   }
-  at(section.where, [&] {
-    for (const auto& [key, value] : context.overrides) {
-      if (checked.find(key) != nullptr) stage.arguments.insert(stage.arguments.end(), {"--" + key, value});
-    }
-    if (checked.find("out") != nullptr) {
-      if (names.contains(stage.name)) throw InputError("the name {} is taken", stage.name);
-      if (stage.output.empty()) {
-        stage.output = context.out / (stage.command == "score" ? stage.name + ".scores" : stage.name);
-        stage.arguments.insert(stage.arguments.end(), {"--out", stage.output});
-      }
-    }
-    Options options;
-    stage.action = command->declare(options);
-    options.parse(stage.arguments);
-  });
+  for (const auto& [key, value] : recipe.overrides) {
+    if (checked.find(key) != nullptr) stage.arguments.insert(stage.arguments.end(), {"--" + key, value});
+  }
+  if (stage.output.empty()) {
+    stage.output = usual_output(stage, recipe.out_folder());
+    stage.arguments.insert(stage.arguments.end(), {"--out", stage.output});
+  }
+  Options options;
+  stage.action = command->declare(options);
+  at_line(section.where, [&] { options.parse(stage.arguments); });
   return stage;
 }
 
 }  // namespace
 
-std::vector<Stage> read_recipe(const fs::path& path, const RecipeContext& context) {
-  Names names = {{"data", context.data}, {"out", context.out}};
-  std::vector<Stage> stages;
-  for (const IniSection& section : read_ini(path)) {
-    const Stage& stage = stages.emplace_back(make_stage(section, context, names));
-    if (!stage.output.empty()) names[stage.name] = stage.output;
+Recipe read_recipe(const RecipeOptions& options) {
+  Names names = {
+      {"data", options.data}, {"out", options.out_folder()}, {"slurm", options.out_folder() / "slurm"}};
+  Recipe recipe;
+  for (const IniSection& section : read_ini(options.path)) {
+    if (section.title == "slurm" || section.title.starts_with("slurm.")) {
+      recipe.slurm_sections.push_back(section);
+      continue;
+    }
+    const Stage& stage = recipe.stages.emplace_back(make_stage(section, options, names));
+    // No stage reads an evaluation, so that may have the name of the scores it is about.
+    if (!names.emplace(stage.command == "eval" ? stage.title() : stage.name, stage.output).second) {
+      throw InputError("{}: the name {} is taken", section.where, stage.name);
+    }
   }
-  if (stages.empty()) throw InputError("{} has no [command.name] section", path.string());
-  return stages;
+  if (recipe.stages.empty()) throw InputError("{} has no [command.name] section", options.path.string());
+  return recipe;
+}
+
+void tell_finished(const Stage& stage, bool with_results) {
+  tell(fmt::format("{} has finished already.", stage.title()));
+  if (with_results && stage.command == "eval") print_result(read_file(stage.output));
 }
 
 }  // namespace qestrel

@@ -5,26 +5,41 @@
 #include <vector>
 
 #include "launch/command.h"
-#include "support/files.h"
+#include "launch/ini.h"
 
 namespace qestrel {
 
-struct RecipeContext {
-  fs::path data;
+struct RecipeOptions {
+  fs::path path;
+  fs::path data = "data";
   fs::path out;
   std::map<std::string, std::string> overrides;  // Options for every stage that has them
+
+  fs::path out_folder() const { return out.empty() ? "runs" / path.stem() : out; }
 };
 
 // One [command.name] section, ready to run.
 struct Stage {
   std::string command;
   std::string name;
-  fs::path output;  // Empty if the command has no --out
+  std::string where;
+  fs::path output;
   Arguments arguments;
   Action action;
+  bool finished = false;  // Ledger::review finds out
+
+  std::string title() const { return command + '.' + name; }
+};
+
+struct Recipe {
+  std::vector<Stage> stages;
+  std::vector<IniSection> slurm_sections;
 };
 
 // Checks every stage's options, and that the data it names exists, so that no fault waits for hours to show.
-std::vector<Stage> read_recipe(const fs::path& path, const RecipeContext& context);
+Recipe read_recipe(const RecipeOptions& options);
+
+// Says that a stage is skipped. An evaluation's table is printed again, if `with_results`.
+void tell_finished(const Stage& stage, bool with_results);
 
 }  // namespace qestrel

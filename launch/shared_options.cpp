@@ -1,5 +1,7 @@
 #include "launch/shared_options.h"
 
+#include <memory>
+
 #include "support/error.h"
 
 namespace qestrel {
@@ -20,6 +22,10 @@ void add_compute_options(Options& options, ComputeOptions& compute) {
   options.choice("precision", compute.precision, {"auto", "fp32", "bf16"},
                  "auto takes bf16 if the hardware has it");
   options.integer("threads", compute.threads, {1, 4096}, "For each rank (default: its share of the cores)");
+  options.choice("collectives", compute.collectives, {"auto", "mpi"},
+                 "auto is NCCL on GPUs; mpi is slower, and lets ranks share one");
+  options.integer("timeout", compute.timeout, {1, 1e9},
+                  "Seconds without progress on a rank that end the job");
 }
 
 void add_train_options(Options& options, TrainOptions& train) {
@@ -44,6 +50,24 @@ void add_train_options(Options& options, TrainOptions& train) {
                   "Steps between validations; the last step has one too");
   options.integer("save-every", train.save_every, {1}, "Steps between checkpoints (default: five minutes)");
   add_compute_options(options, train.compute);
+}
+
+void add_recipe_options(Options& options, RecipeOptions& recipe) {
+  options.path("recipe", "RECIPE", recipe.path, "An INI file of [command.name] sections").positional();
+  options.path("data", "DIR", recipe.data, "What {data} stands for in the recipe");
+  options.path("out", "DIR", recipe.out, "Gets each stage's output (default runs/ and the recipe's name)");
+
+  // These are checked here, and handed on to every stage that has them.
+  auto compute = std::make_shared<ComputeOptions>();
+  Options passed_on;
+  add_compute_options(passed_on, *compute);
+  for (const char* name : {"device", "precision", "threads", "collectives", "timeout"}) {
+    Options::Option& option = options.add(*passed_on.find(name));
+    option.store = [&recipe, compute, name, check = option.store](const Arguments& words) {
+      check(words);
+      recipe.overrides[name] = words.front();
+    };
+  }
 }
 
 }  // namespace qestrel

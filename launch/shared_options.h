@@ -3,6 +3,7 @@
 // The options that several commands have.
 
 #include "launch/options.h"
+#include "launch/recipe.h"
 #include "shard/corpus.h"
 #include "trainer/loop/train_options.h"
 
@@ -13,5 +14,7 @@ void add_compute_options(Options& options, ComputeOptions& compute);
 
 // Includes the compute options.
 void add_train_options(Options& options, TrainOptions& train);
+
+void add_recipe_options(Options& options, RecipeOptions& recipe);
 
 }  // namespace qestrel

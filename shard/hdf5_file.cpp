@@ -91,4 +91,6 @@ std::vector<Pair> read_hdf5(const fs::path& path, size_t first, size_t count) tr
   throw InputError("{} is damaged: {}", path.string(), error.what());
 }
 
+std::string hdf5_version() { return fmt::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE); }
+
 }  // namespace qestrel

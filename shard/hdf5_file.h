@@ -16,4 +16,6 @@ void write_hdf5(const fs::path& path, std::span<const Pair> pairs, int64_t vocab
 
 std::vector<Pair> read_hdf5(const fs::path& path, size_t first, size_t count);
 
+std::string hdf5_version();
+
 }  // namespace qestrel

@@ -8,6 +8,7 @@
 #include "shard/spool.h"
 #include "shard/writer.h"
 #include "support/hash.h"
+#include "support/lines.h"
 #include "support/parallel.h"
 #include "support/progress.h"
 #include "support/staged.h"
@@ -167,19 +168,40 @@ void fill_folder(const fs::path& folder, const ShardOptions& options, const Inpu
   manifest.write(folder);
 }
 
+bool holds_shards(const fs::path& folder, const std::function<Json()>& settings) {
+  const bool exists = fs::exists(folder / Manifest::kFileName);
+  if (exists) require_same_settings(folder, Manifest::read(folder).settings, settings());
+  if (!exists) require_unused(folder, "shards");
+  return exists;
+}
+
 }  // namespace
+
+bool has_finished(const ShardOptions& options) {
+  return holds_shards(options.out, [&] { return settings_of(options, find_inputs(options)); });
+}
+
+void check_inputs(ShardOptions options, const std::function<bool(const fs::path&)>& ready) {
+  for (auto* paths : {&options.corpora, &options.post_edits, &options.dev, &options.exclude})
+    std::erase_if(*paths, std::not_fn(ready));
+  if (!options.vocabulary.empty() && ready(options.vocabulary)) Vocabulary::load(options.vocabulary);
+  for (const fs::path& path : options.exclude) require_parallel({path});
+  const Inputs inputs = find_inputs(options);
+  for (const auto* corpora : {&inputs.train, &inputs.dev}) {
+    for (const Corpus& corpus : *corpora) {
+      if (std::ranges::none_of(corpus.files, is_pipe)) corpus.read([](std::string_view, std::string_view) {});
+    }
+  }
+}
 
 void make_shards(const ShardOptions& options) {
   const Stopwatch watch;
   const Inputs inputs = find_inputs(options);
   Manifest manifest;
   manifest.settings = settings_of(options, inputs);
-  if (fs::exists(options.out / Manifest::kFileName)) {
-    require_same_settings(options.out, Manifest::read(options.out).settings, manifest.settings);
-    tell(fmt::format("{} holds these shards already.", options.out.string()));
-    return;
+  if (holds_shards(options.out, [&] { return manifest.settings; })) {
+    return tell(fmt::format("{} holds these shards already.", options.out.string()));
   }
-  require_unused(options.out, "shards");
   tell(fmt::format("Sharding into {}.", options.out.string()));
   Staged staged(options.out);
   fill_folder(staged.make_folder(), options, inputs, manifest);

@@ -23,4 +23,10 @@ struct ShardOptions {
 // Makes the folder `out`, whole or not at all. Does nothing if it was made from the same inputs already.
 void make_shards(const ShardOptions& options);
 
+// Whether that has nothing left to do. Throws InputError if it would refuse the folder.
+bool has_finished(const ShardOptions& options);
+
+// Reads those inputs for which `ready` holds, only to refuse what is missing, corrupt or out of step.
+void check_inputs(ShardOptions options, const std::function<bool(const fs::path&)>& ready);
+
 }  // namespace qestrel

@@ -61,22 +61,32 @@ std::map<std::string, std::string> file_contents(const std::vector<TextPair>& pa
   return files;
 }
 
+Json settings_of(const SynthesizeOptions& options, const std::map<std::string, std::string>& files) {
+  return {{"--pairs", options.pairs},
+          {"--copies", options.copies},
+          {"--seed", options.seed},
+          {"--corpus", to_hex(hash_text(files.at("train.pe"), hash_text(files.at("train.src"))))}};
+}
+
+bool holds_sets(const fs::path& folder, const Json& settings) {
+  const bool exists = fs::exists(folder / kFileName);
+  if (exists) require_same_settings(folder, read_stored(folder / kFileName, kFormat)["settings"], settings);
+  if (!exists) require_unused(folder, "synthetic QE sets");
+  return exists;
+}
+
 }  // namespace
+
+bool has_finished(const SynthesizeOptions& options) {
+  return holds_sets(options.out, settings_of(options, file_contents(sample(options), options)));
+}
 
 void synthesize(const SynthesizeOptions& options) {
   const std::vector<TextPair> pairs = sample(options);
   const auto files = file_contents(pairs, options);
-  const Json settings = {
-      {"--pairs", options.pairs},
-      {"--copies", options.copies},
-      {"--seed", options.seed},
-      {"--corpus", to_hex(hash_text(files.at("train.pe"), hash_text(files.at("train.src"))))}};
-  if (fs::exists(options.out / kFileName)) {
-    require_same_settings(options.out, read_stored(options.out / kFileName, kFormat)["settings"], settings);
-    tell(fmt::format("{} holds these QE sets already.", options.out.string()));
-    return;
-  }
-  require_unused(options.out, "synthetic QE sets");
+  const Json settings = settings_of(options, files);
+  if (holds_sets(options.out, settings))
+    return tell(fmt::format("{} holds these QE sets already.", options.out.string()));
   Staged staged(options.out);
   const fs::path& folder = staged.make_folder();
   for (const auto& [name, content] : files) write_file(folder / name, content);

@@ -19,4 +19,7 @@ struct SynthesizeOptions {
 // Dev and test each take a twentieth of the source sentences.
 void synthesize(const SynthesizeOptions& options);
 
+// Whether that has nothing left to do. Throws InputError for whatever it would refuse.
+bool has_finished(const SynthesizeOptions& options);
+
 }  // namespace qestrel

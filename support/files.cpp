@@ -64,6 +64,8 @@ void File::sync() {
 // Lustre without its flock mount option has no locks at all. That must not stop a run.
 bool File::try_lock() { return flock(descriptor(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
 
+bool File::is_locked() { return flock(descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK; }
+
 void File::fail(std::string_view action) const {
   throw std::system_error(errno, std::generic_category(),
                           fmt::format("cannot {} {}", action, path_.string()));

@@ -28,6 +28,7 @@ class File {
 
   // Takes a lock that lasts while the file is open, so it ends with a killed process.
   bool try_lock();
+  bool is_locked();  // By another. Asking takes the lock, shared, while the file is open.
 
   int descriptor() const { return fileno(stream_.get()); }
 

@@ -74,4 +74,10 @@ bool ParallelLines::blank() const {
   return std::ranges::all_of(readers_, [](const LineReader& reader) { return trim(reader.line()).empty(); });
 }
 
+void require_parallel(const std::vector<fs::path>& paths) {
+  if (std::ranges::any_of(paths, is_pipe)) return;
+  for (ParallelLines lines(paths); lines.next();) {
+  }
+}
+
 }  // namespace qestrel

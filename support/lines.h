@@ -55,4 +55,7 @@ class ParallelLines {
   std::vector<LineReader> readers_;
 };
 
+// Reads the files to their ends, only to refuse them as ParallelLines does. Pipes are left unread.
+void require_parallel(const std::vector<fs::path>& paths);
+
 }  // namespace qestrel

@@ -6,19 +6,20 @@ include(GoogleTest)
 add_compile_options(-O0 -U_FORTIFY_SOURCE)
 
 add_executable(qestrel_tests
-  fixtures/files.cpp fixtures/pipeline.cpp
-  cluster/ranks_test.cpp
+  fixtures/files.cpp fixtures/pipeline.cpp fixtures/recipe.cpp
+  cluster/faults_test.cpp cluster/gpu_test.cpp cluster/ranks_test.cpp cluster/slurm_test.cpp
   eval/eval_test.cpp
-  launch/recipe_test.cpp launch/usage_test.cpp
+  launch/recipe_test.cpp launch/submit_test.cpp launch/usage_test.cpp
   shard/normalise_test.cpp shard/shard_test.cpp
   support/lines_test.cpp support/staged_test.cpp
-  trainer/plan_test.cpp trainer/resume_test.cpp trainer/score_test.cpp trainer/training_test.cpp)
+  trainer/checkpoints_test.cpp trainer/plan_test.cpp trainer/resume_test.cpp trainer/score_test.cpp
+  trainer/soak_test.cpp trainer/training_test.cpp)
 target_link_libraries(qestrel_tests PRIVATE qestrel_trainer GTest::gmock GTest::gtest_main rapidcheck)
 target_compile_definitions(qestrel_tests
   PRIVATE QESTREL_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" QESTREL_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(qestrel_tests qestrel)
 gtest_discover_tests(qestrel_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-  PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 300)
+  PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 600)
 
 # These need no files and no other program, and run on each device and precision that the machine has.
 add_executable(qestrel_device_tests fixtures/devices.cpp trainer/kernels_test.cpp trainer/model_test.cpp)

@@ -33,40 +33,59 @@ std::string describe(const QeSet& train, const QeSet& dev) {
                      with_commas(shared), with_commas(std::ssize(dev.pairs())));
 }
 
+struct Inputs {
+  const FinetuneOptions& options;
+  StoredModel init{options.init};
+  Encoder encoder{init.vocabulary};
+  QeSet pairs{options.train_set, encoder, /*tags=*/options.objective.tag_weight > 0};
+  QeSet dev{options.dev_set, encoder, /*tags=*/false};
+
+  Objective objective() const {
+    Objective objective = options.objective;
+    if (!pairs.has_tags()) objective.tag_weight = 0;
+    return objective;
+  }
+
+  Json settings() const {
+    const auto [loss, tag_weight, predictor_rate] = objective();
+    return {{"stage", "finetune"},
+            {"the checksum of --init", init.config.weights_checksum},
+            {"the checksum of --train", pairs.checksum()},
+            {"the checksum of --dev", dev.checksum()},
+            {"--higher-is-better", options.higher_is_better},
+            {"--loss", loss},
+            {"--tag-weight", tag_weight},
+            {"--predictor-rate", predictor_rate}};
+  }
+};
+
 }  // namespace
 
+bool has_finished(const FinetuneOptions& options) {
+  return has_finished(options.train, Inputs{options}.settings());
+}
+
 void finetune(const FinetuneOptions& options, const World& world) {
-  const StoredModel init(options.init);
+  Inputs inputs{options};
+  const StoredModel& init = inputs.init;
   const fs::path weights = init.verified_weights();
-  Encoder encoder(init.vocabulary);
-  QeSet pairs(options.train_set, encoder, /*tags=*/options.objective.tag_weight > 0);
-  const QeSet dev(options.dev_set, encoder, /*tags=*/false);
   ModelConfig config = init.config;
   config.estimator = true;
-  config.labels = pairs.scale(options.higher_is_better);
-  Objective objective = options.objective;
-  if (!pairs.has_tags()) objective.tag_weight = 0;
-  world.tell(describe(pairs, dev));
+  config.labels = inputs.pairs.scale(options.higher_is_better);
+  world.tell(describe(inputs.pairs, inputs.dev));
 
   const Compute compute = open_compute_for_run(options.train, world);
-  Estimator estimator(config, compute, objective);
+  Estimator estimator(config, compute, inputs.objective());
   const auto initialise = [&] {
     estimator.parameters().randomise(options.train.seed);
     estimator.parameters().load(weights, init.config.estimator ? "" : Predictors::kScope);
   };
   train({.model = estimator,
          .vocabulary = init.vocabulary,
-         .pairs = pairs,
-         .settings = {{"stage", "finetune"},
-                      {"the checksum of --init", init.config.weights_checksum},
-                      {"the checksum of --train", pairs.checksum()},
-                      {"the checksum of --dev", dev.checksum()},
-                      {"--higher-is-better", options.higher_is_better},
-                      {"--loss", objective.loss},
-                      {"--tag-weight", objective.tag_weight},
-                      {"--predictor-rate", objective.predictor_rate}},
+         .pairs = inputs.pairs,
+         .settings = inputs.settings(),
          .initialise = initialise,
-         .validate = [&] { return dev_metrics(estimator, dev, world); },
+         .validate = [&] { return dev_metrics(estimator, inputs.dev, world); },
          .keep_best = true},
         options.train, compute, world);
 }

@@ -19,4 +19,7 @@ struct FinetuneOptions {
 // dev.
 void finetune(const FinetuneOptions& options, const World& world);
 
+// Whether that has nothing left to do. Throws InputError if it would refuse the run's folder.
+bool has_finished(const FinetuneOptions& options);
+
 }  // namespace qestrel

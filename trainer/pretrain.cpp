@@ -20,14 +20,30 @@ Validation dev_loss(const Model& model, PairBlocks& dev, int64_t pass_tokens, co
     const std::vector<Pair> pairs = dev.read(block);
     pieces += count_tokens(pairs);
     for (const Slice& pass : passes_of_rank(pairs, world.rank(), world.size(), pass_tokens)) {
+      world.watchdog().waiting_for("the ranks' losses on the dev set");
       for (const Loss& loss : model.losses(pass, {})) sum[0] += loss.sum.item<double>();
     }
   }
   world.sum(sum);
-  return {{{"dev_loss", sum[0] / double(pieces)}}};
+  const double loss = sum[0] / double(pieces);
+  return {{{"dev_loss", loss}}, -loss};
+}
+
+Json settings_of(const PretrainOptions& options, const Manifest& manifest) {
+  return {{"stage", "pretrain"},
+          {"the vocabulary's checksum", manifest.vocabulary_checksum},
+          {"the shards' content hash", manifest.train.content_hash},
+          {"--dim", options.sizes.dim},
+          {"--ff", options.sizes.ff},
+          {"--heads", options.sizes.heads},
+          {"--layers", options.sizes.layers}};
 }
 
 }  // namespace
+
+bool has_finished(const PretrainOptions& options) {
+  return has_finished(options.train, settings_of(options, Manifest::read(options.shards)));
+}
 
 void pretrain(const PretrainOptions& options, const World& world) {
   require_sound(options.sizes);
@@ -48,13 +64,7 @@ void pretrain(const PretrainOptions& options, const World& world) {
   Training training = {.model = model,
                        .vocabulary = vocabulary,
                        .pairs = pairs,
-                       .settings = {{"stage", "pretrain"},
-                                    {"the vocabulary's checksum", manifest.vocabulary_checksum},
-                                    {"the shards' content hash", manifest.train.content_hash},
-                                    {"--dim", options.sizes.dim},
-                                    {"--ff", options.sizes.ff},
-                                    {"--heads", options.sizes.heads},
-                                    {"--layers", options.sizes.layers}},
+                       .settings = settings_of(options, manifest),
                        .initialise = [&] { model.parameters().randomise(options.train.seed); }};
   if (manifest.dev.pairs > 0) {
     const int64_t pass_tokens =

@@ -15,4 +15,7 @@ struct PretrainOptions {
 // Trains the word predictors of both directions on shards of parallel text.
 void pretrain(const PretrainOptions& options, const World& world);
 
+// Whether that has nothing left to do. Throws InputError if it would refuse the run's folder.
+bool has_finished(const PretrainOptions& options);
+
 }  // namespace qestrel

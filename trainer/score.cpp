@@ -33,12 +33,14 @@ void score(const ScoreOptions& options, const World& world) {
   Encoder encoder(stored.vocabulary);
   // Reading is quick beside scoring, so a fault on the last line is found before any score is written.
   if (!is_pipe(options.sources) && !is_pipe(options.translations)) {
-    read_pairs(options, encoder, [](std::span<const Pair>) {});
+    read_pairs(options, encoder,
+               [&](std::span<const Pair>) { world.watchdog().waiting_for("the text to be read"); });
   } else if (world.size() > 1) {
     throw InputError("several ranks cannot share a pipe; give --src and --mt as files");
   }
   Estimator estimator(stored.config, open_compute(options.compute, world));
   estimator.parameters().load(stored.verified_weights());
+  if (world.size() == 1) world.watchdog().set_limit(0);  // A pipe may be silent for any time
 
   std::optional<Staged> staged;
   std::optional<File> out;

@@ -4,6 +4,7 @@
 
 #include "launch/command.h"
 #include "launch/shared_options.h"
+#include "trainer/data/qe_set.h"
 
 namespace qestrel {
 
@@ -23,7 +24,12 @@ Action finetune_command(Options& options) {
   options.number("predictor-rate", tune->objective.predictor_rate, {0},
                  "The predictors' multiple of --rate; 0 freezes them");
   add_train_options(options, tune->train);
-  return [tune](const World& world) { finetune(*tune, world); };
+  const auto check = [tune](const Action::Ready& ready) {
+    if (ready(tune->train_set)) check_qe_set(tune->train_set, /*tags=*/tune->objective.tag_weight > 0);
+    if (ready(tune->dev_set)) check_qe_set(tune->dev_set, /*tags=*/false);
+  };
+  return {[tune](const World& world) { finetune(*tune, world); }, check,
+          [tune] { return has_finished(*tune); }};
 }
 
 }  // namespace qestrel

@@ -5,6 +5,7 @@
 
 #include "launch/command.h"
 #include "launch/shared_options.h"
+#include "trainer/model/config.h"
 
 namespace qestrel {
 namespace {
@@ -55,9 +56,10 @@ Action pretrain_command(Options& options) {
   options.integer("heads", sizes.heads, {1}, "Attention heads");
   options.integer("layers", sizes.layers, {1}, "In each encoder and decoder");
   add_train_options(options, given->pretrain.train);
-  return [given](const World& world) {
-    pretrain(with_preset(given->pretrain, preset_named(given->preset)), world);
-  };
+  const auto wanted = [given] { return with_preset(given->pretrain, preset_named(given->preset)); };
+  return {.run = [wanted](const World& world) { pretrain(wanted(), world); },
+          .check = [wanted](const Action::Ready&) { require_sound(wanted().sizes); },
+          .finished = [wanted] { return has_finished(wanted()); }};
 }
 
 }  // namespace qestrel

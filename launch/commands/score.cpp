@@ -4,6 +4,8 @@
 
 #include "launch/command.h"
 #include "launch/shared_options.h"
+#include "support/lines.h"
+#include "trainer/model/config.h"
 
 namespace qestrel {
 
@@ -14,7 +16,12 @@ Action score_command(Options& options) {
   options.path("mt", "FILE", wanted->translations, "Their translations").required();
   options.path("out", "FILE", wanted->out, "Write the scores here, not to standard output");
   add_compute_options(options, wanted->compute);
-  return [wanted](const World& world) { score(*wanted, world); };
+  const auto check = [wanted](const Action::Ready& ready) {
+    if (ready(wanted->model)) StoredModel(wanted->model).verified_weights();
+    if (ready(wanted->sources) && ready(wanted->translations))
+      require_parallel({wanted->sources, wanted->translations});
+  };
+  return {[wanted](const World& world) { score(*wanted, world); }, check};
 }
 
 }  // namespace qestrel

@@ -29,7 +29,9 @@ Action shard_command(Options& options) {
   };
   options.integer("max-pieces", shard->max_pieces, {1, kMaxPieces}, "Drop a pair if a side has more");
   options.integer("threads", shard->threads, {1, 4096}, "They do not change the shards");
-  return [shard](const World& world) { world.on_root([&] { make_shards(*shard); }); };
+  return {.run = [shard](const World& world) { world.on_root_at_length([&] { make_shards(*shard); }); },
+          .check = [shard](const Action::Ready& ready) { check_inputs(*shard, ready); },
+          .finished = [shard] { return has_finished(*shard); }};
 }
 
 }  // namespace qestrel

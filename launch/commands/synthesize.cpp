@@ -15,7 +15,8 @@ Action synthesize_command(Options& options) {
   options.integer("pairs", wanted->pairs, {1}, "The most pairs to take from the corpora");
   options.integer("copies", wanted->copies, {1, 1000}, "Differently damaged copies of each training pair");
   options.integer("seed", wanted->seed, {0, 1e19}, "Decides the sample and the errors");
-  return [wanted](const World& world) { world.on_root([&] { synthesize(*wanted); }); };
+  return {.run = [wanted](const World& world) { world.on_root_at_length([&] { synthesize(*wanted); }); },
+          .finished = [wanted] { return has_finished(*wanted); }};
 }
 
 }  // namespace qestrel

@@ -38,6 +38,24 @@ TEST_F(Ranks, ThoseWithoutAPairStillTakePart) {
       "qestrel pretrain --shards shards --preset tiny --device cpu --steps 4 --batch-tokens 20", {3});
 }
 
+TEST_F(Ranks, ABatchThatIsSplitIntoPassesMakesTheSameUpdate) {
+  make_shards();
+  const std::string command =
+      "qestrel pretrain --shards shards --preset tiny --device cpu --precision fp32 --steps 5 ";
+  succeed(command + "--out whole");
+  succeed(mpirun(2) + command + "--pass-tokens 300 --out split");
+  EXPECT_LT(largest_difference("whole", "split"), 1e-5);
+  expect_same_log("whole", "split", 1e-5);
+}
+
+TEST_F(Ranks, TheDoctorListsThemAndChecksKernelsAndSums) {
+  const std::string report = succeed(mpirun(2) + "qestrel doctor --device cpu");
+  for (const char* line : {"\n   0 .* CPU thread", "\n   1 .* CPU thread", "\nLSTM +[0-9.e-]+ ok",
+                           "MPI on 2 ranks: ok, .* GB/s", "All is well"}) {
+    EXPECT_THAT(report, testing::ContainsRegex(line));
+  }
+}
+
 TEST_F(Ranks, ScoreEachLineOnceAndInOrder) {
   make_estimator();
   const std::string command =

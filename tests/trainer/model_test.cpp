@@ -139,7 +139,8 @@ TEST_P(Models, TheGradientIsThatOfTheCpuInFp32HoweverTheBatchIsSplit) {
   ASSERT_GT(passes.size(), 2);
   passes.emplace_back();  // A rank without sentences
   for (size_t i = 0; i < models.size(); ++i) {
-    expect_close(gradient(*models[i], passes), gradient(*expected[i], {{pairs}}), "gradient", bf16() ? 5 : 1);
+    EXPECT_LT(relative_error(gradient(*models[i], passes), gradient(*expected[i], {{pairs}})),
+              bf16() ? 5e-2 : 1e-5);
   }
 }
 

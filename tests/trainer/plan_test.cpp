@@ -89,6 +89,9 @@ TEST(Plan, BatchesAreCloseToTheirSizeAndNewForEachEpochAndSeed) {
   EXPECT_LT(pairs.reads, 10);
   for (int64_t step = 1; step <= plan.steps_per_epoch(); ++step)
     EXPECT_NEAR(double(count_tokens(plan.batch(step))), 2000, 150);
+  pairs.reads = 0;
+  BatchPlan(pairs, 2000, 1).batch(50 * plan.steps_per_epoch() - 1);
+  EXPECT_LT(pairs.reads, 10) << "a late resume replays nothing";
   EXPECT_NE(numbers_of(plan.batch(plan.steps_per_epoch() + 1)), first);
   EXPECT_NE(numbers_of(BatchPlan(pairs, 2000, 2).batch(1)), first);
 }

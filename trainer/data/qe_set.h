@@ -12,6 +12,9 @@ namespace qestrel {
 // The pieces of the reader's line, or an InputError if it is no text or has more than kMaxPieces.
 Sentence encode_line(const LineReader& reader, Encoder& encoder);
 
+// Throws InputError for whatever QeSet would refuse with any vocabulary.
+void check_qe_set(const fs::path& prefix, bool tags);
+
 // Sources, machine translations and labels, in memory.
 class QeSet final : public PairBlocks {
  public:

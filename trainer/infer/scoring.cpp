@@ -13,6 +13,7 @@ std::vector<double> score_pairs(const Estimator& estimator, std::span<const Pair
       std::min<int64_t>(estimator.pass_tokens(), estimator.device().is_cpu() ? 4096 : 1 << 17);
   std::vector<double> computed(filled.size());
   for (const Slice& pass : passes_of_rank(filled, world.rank(), world.size(), pass_tokens)) {
+    world.watchdog().waiting_for("the ranks' scores");
     std::ranges::copy(estimator.score(pass.pairs), computed.begin() + int64_t(pass.first));
   }
   world.sum(computed);

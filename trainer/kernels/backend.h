@@ -61,12 +61,14 @@ class Backend {
   virtual bool computes(at::ScalarType type) const = 0;
   virtual at::ScalarType fastest_type() const = 0;
   virtual std::string description() const = 0;
+  virtual std::string location() const = 0;  // The host, and which of its GPUs
+  virtual std::string versions() const = 0;  // Of the libraries that only this back end uses
 
   // The memory that one forward pass may fill, beside `state_bytes` of weights and optimiser state.
   virtual int64_t activation_bytes(int64_t state_bytes) const = 0;
 
-  // Null if there is nothing to sum.
-  virtual std::unique_ptr<Collectives> collectives(const World& world) const = 0;
+  // `kind` as in ComputeOptions. Null if that takes MPI and no launcher started this process.
+  virtual std::unique_ptr<Collectives> collectives(const World& world, std::string_view kind) const = 0;
 };
 
 const Backend& cpu_backend();

@@ -33,6 +33,9 @@ std::string Compute::description(const World& world) const {
 
 Compute open_compute(const ComputeOptions& options, const World& world) {
   set_threads(options.threads, world);
+  world.watchdog().set_step(0);
+  world.watchdog().waiting_for("the ranks to open their devices");
+  world.watchdog().set_limit(options.timeout);
   const bool gpu = options.device != "cpu" && on_all_ranks(cuda_backend() != nullptr, world);
   if (options.device == "cuda" && !gpu) {
     throw InputError("--device cuda: no GPU is visible, or this Qestrel was built without CUDA");

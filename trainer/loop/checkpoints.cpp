@@ -1,5 +1,7 @@
 #include "trainer/loop/checkpoints.h"
 
+#include <ATen/ops/empty.h>
+
 #include "support/hash.h"
 #include "support/progress.h"
 #include "support/staged.h"
@@ -10,6 +12,7 @@ namespace {
 constexpr Format kFormat = {"qestrel checkpoint", 1};
 constexpr const char* kStateName = "state.json";
 constexpr size_t kKept = 3;
+constexpr const char* kWeights = "model";  // So its file is the model's own
 
 fs::path buffer_file(const fs::path& folder, const std::string& name) {
   return folder / (name + ".safetensors");
@@ -19,29 +22,69 @@ std::string checksum_of(const RunState& state) { return to_hex(hash_text(Json(st
 
 }  // namespace
 
-void Checkpoints::save(RunState state) const {
-  world_.on_root([&] {
-    Staged staged(run_.checkpoint(state.step));
-    const fs::path& folder = staged.make_folder();
-    for (const auto& [name, flat] : buffers_) {
-      write_safetensors(buffer_file(folder, name), parameters_.named(flat));
-      state.checksums[name] = file_checksum(buffer_file(folder, name));
-    }
-    write_stored(folder / kStateName, kFormat, {{"state", state}, {"checksum", checksum_of(state)}});
-    staged.commit();
+Checkpoints::Checkpoints(const RunFolder& run, Model& model, const Vocabulary& vocabulary, Buffers buffers,
+                         const World& world)
+    : run_(run), model_(model), vocabulary_(vocabulary), buffers_(std::move(buffers)), world_(world) {
+  buffers_[kWeights] = model_.parameters().values();
+}
 
-    // This also clears away what a kill during an earlier save left, and damaged checkpoints from later
-    // steps.
-    std::vector<fs::path> kept;
-    for (const int64_t step : run_.checkpoint_steps()) {
-      if (step <= state.step && kept.size() < kKept) kept.push_back(run_.checkpoint(step));
-    }
-    for (const auto& entry : fs::directory_iterator(kept.front().parent_path())) {
-      const std::string name = entry.path().filename();
-      const bool ours = name.starts_with("step-") || name.starts_with(".step-");
-      if (ours && std::ranges::find(kept, entry.path()) == kept.end()) fs::remove_all(entry);
-    }
+void Checkpoints::save(const RunState& state) {
+  wait();
+  world_.watchdog().waiting_for("a checkpoint to be written");
+  world_.on_root([&] { write(state, buffers_); });
+}
+
+void Checkpoints::start_saving(const RunState& state) {
+  wait();
+  if (!world_.is_root()) return;
+  for (const auto& [name, flat] : buffers_) {
+    at::Tensor& copy = copies_[name];
+    if (!copy.defined()) copy = at::empty(flat.sizes(), at::dtype(at::kFloat).pinned_memory(flat.is_cuda()));
+    copy.copy_(flat);
+  }
+  saving_ = std::async(std::launch::async, [this, state] { write(state, copies_); });
+}
+
+bool Checkpoints::saving_has_ended() const {
+  return is_saving() && saving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+void Checkpoints::wait() {
+  world_.watchdog().waiting_for("the last checkpoint to be written");
+  world_.on_root([&] {
+    if (is_saving()) saving_.get();
   });
+}
+
+void Checkpoints::write(RunState state, const Buffers& buffers) const {
+  Staged staged(run_.checkpoint(state.step));
+  const fs::path& folder = staged.make_folder();
+  state.checksums = {
+      {ModelConfig::kWeightsName, model_.write(folder, buffers.at(kWeights), vocabulary_, state.step)}};
+  for (const auto& [name, flat] : buffers) {
+    if (name != kWeights) write_safetensors(buffer_file(folder, name), model_.parameters().named(flat));
+  }
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (!state.checksums.contains(file.filename())) state.checksums[file.filename()] = file_checksum(file);
+  }
+  write_stored(folder / kStateName, kFormat, {{"state", state}, {"checksum", checksum_of(state)}});
+  File::append(run_.log()).sync();  // The state counts on the log's lines
+  staged.commit();
+  prune(state);
+}
+
+// This also clears away what a kill during an earlier save left, and damaged checkpoints from later steps.
+void Checkpoints::prune(const RunState& state) const {
+  std::vector<fs::path> kept;
+  for (const int64_t step : run_.checkpoint_steps()) {
+    if (step <= state.step && (kept.size() < kKept || step == state.best_step))
+      kept.push_back(run_.checkpoint(step));
+  }
+  for (const auto& entry : fs::directory_iterator(run_.checkpoints())) {
+    const std::string name = entry.path().filename();
+    const bool ours = name.starts_with("step-") || name.starts_with(".step-");
+    if (ours && std::ranges::find(kept, entry.path()) == kept.end()) fs::remove_all(entry);
+  }
 }
 
 RunState Checkpoints::verified_state(int64_t step) const {
@@ -56,13 +99,13 @@ RunState Checkpoints::verified_state(int64_t step) const {
   if (stored.value("checksum", Json()) != checksum_of(state)) {
     throw InputError("{} is damaged: its checksum does not match", (folder / kStateName).string());
   }
-  for (const auto& buffer : buffers_)
-    require_checksum(buffer_file(folder, buffer.first), state.checksums[buffer.first]);
+  for (const auto& [name, checksum] : state.checksums) require_checksum(folder / name, checksum);
   return state;
 }
 
 RunState Checkpoints::restore() const {
   std::string chosen;
+  world_.watchdog().waiting_for("a checkpoint to be read");
   world_.on_root([&] {
     const auto steps = run_.checkpoint_steps();
     for (const int64_t step : steps) {
@@ -84,8 +127,9 @@ RunState Checkpoints::restore() const {
   if (chosen.empty()) return {};
   auto state = Json::parse(chosen).get<RunState>();
   for (const auto& [name, flat] : buffers_) {
-    read_safetensors(buffer_file(run_.checkpoint(state.step), name), parameters_.named(flat));
+    read_safetensors(buffer_file(run_.checkpoint(state.step), name), model_.parameters().named(flat));
   }
+  model_.parameters().assign(buffers_.at(kWeights));
   return state;
 }
 

@@ -25,6 +25,7 @@ Journal::Journal(const RunFolder& run, RunState& state, int64_t steps, int64_t s
   log_ = File::append(run.log());
   state_.log_bytes = std::min(state_.log_bytes, int64_t(fs::file_size(run.log())));
   fs::resize_file(run.log(), state_.log_bytes);
+  events_.emplace(run.path(), run.record().starts, state_.step + 1);
 }
 
 void Journal::begin_step() {
@@ -91,6 +92,9 @@ void Journal::write_line(const Json& validation) {
   log_->write(text);
   log_->flush();
   state_.log_bytes += std::ssize(text);
+  Json scalars = figures;
+  scalars.update({{"rate", rate_}, {"tokens_per_second", speed}});
+  if (events_) events_->write(state_.step, scalars);
 
   if (ProgressBar::visible() && validation.empty()) return;
   std::string shown = fmt::format("step {}/{} | epoch {:.2f}", state_.step, steps_, epoch);
@@ -100,10 +104,6 @@ void Journal::write_line(const Json& validation) {
   }
   tell(fmt::format("{} | rate {:.1e} | {} tokens/s | {} left", shown, rate_, with_commas(std::llround(speed)),
                    clock_time(bar_.seconds_left(state_.step))));
-}
-
-void Journal::sync() {
-  if (log_) log_->sync();
 }
 
 }  // namespace qestrel

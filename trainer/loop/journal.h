@@ -6,12 +6,13 @@
 #include "support/progress.h"
 #include "trainer/loop/run_folder.h"
 #include "trainer/loop/state.h"
+#include "trainer/loop/tensorboard.h"
 #include "trainer/loop/updater.h"
 
 namespace qestrel {
 
-// Keeps a run's accounts in its RunState, and reports them: to log.jsonl, and to standard error as
-// a progress bar or as lines. Only the root rank writes.
+// Keeps a run's accounts in its RunState, and reports them: to log.jsonl, to TensorBoard, and to standard
+// error as a progress bar or as lines. Only the root rank writes.
 class Journal {
  public:
   // Drops the log's lines from after the state's step.
@@ -28,7 +29,6 @@ class Journal {
 
   // After settle(). `validation` holds figures from the dev set, if there are new ones.
   void write_line(const Json& validation);
-  void sync();
 
  private:
   void enter(const Outcome& outcome, int64_t step);
@@ -37,6 +37,7 @@ class Journal {
   int64_t steps_;
   int64_t steps_per_epoch_;
   std::optional<File> log_;
+  std::optional<EventFile> events_;
   ProgressBar bar_;
   std::optional<Stopwatch> clock_;
   std::vector<Outcome> waiting_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
+#include <thread>
 
 #include "support/staged.h"
 #include "support/text.h"
@@ -9,14 +11,20 @@
 
 namespace qestrel {
 
-fs::path RunFolder::checkpoint(int64_t step) const {
-  return path_ / "checkpoints" / fmt::format("step-{:09}", step);
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunFolder::Record, settings, steps, steps_per_epoch, starts, slurm_job)
+
+RunFolder::Record RunFolder::record() const { return read_stored_as<Record>(path_ / kFileName, kFormat); }
+
+bool RunFolder::is_claimed() const {
+  return fs::exists(path_ / "lock") && File::open(path_ / "lock").is_locked();
 }
+
+fs::path RunFolder::checkpoint(int64_t step) const { return checkpoints() / fmt::format("step-{:09}", step); }
 
 std::vector<int64_t> RunFolder::checkpoint_steps() const {
   std::vector<int64_t> steps;
   std::error_code missing;
-  for (const auto& entry : fs::directory_iterator(checkpoint(0).parent_path(), missing)) {
+  for (const auto& entry : fs::directory_iterator(checkpoints(), missing)) {
     const std::string name = entry.path().filename();
     int64_t step = 0;
     std::from_chars(name.data() + (name.find('-') + 1), name.data() + name.size(), step);
@@ -30,27 +38,36 @@ int64_t RunFolder::finished_steps() const {
   return fs::exists(model() / ModelConfig::kFileName) ? StoredModel(model()).config.steps : 0;
 }
 
-void RunFolder::claim(const Json& settings, int64_t steps) {
-  const Json description = {{"steps", steps}, {"settings", settings}};
-  if (!exists()) {
-    require_unused(path_, "a run");
-    Staged staged(path_);
-    write_stored(staged.make_folder() / kFileName, kFormat, description);
-    staged.commit();
-  }
-  lock_ = File::append(path_ / "lock");
-  if (!lock_->try_lock()) throw InputError("another job is training in {}", path_.string());
-  const Json stored = read();
-  require_same_settings(path_, stored.value("settings", Json()), settings);
-
+bool RunFolder::has_finished(const Json& settings, int64_t steps) const {
+  require_same_settings(path_, record().settings, settings);
   const auto saved = checkpoint_steps();
-  const int64_t done = std::max(finished_steps(), saved.empty() ? 0 : saved.front());
-  if (done > steps) {
+  const int64_t finished = finished_steps();
+  if (const int64_t done = std::max(finished, saved.empty() ? 0 : saved.front()); done > steps) {
     throw InputError("{} has trained for {} steps, more than the {} asked for now", path_.string(),
                      with_commas(done), with_commas(steps));
   }
-  if (stored.value("steps", Json()) != steps) write_stored(path_ / kFileName, kFormat, description);
-  fs::create_directories(checkpoint(0).parent_path());
+  return finished == steps;
+}
+
+bool RunFolder::claim(Record wanted) {
+  if (!exists()) {
+    Staged staged(path_);
+    require_unused(path_, "a run");
+    write_stored(staged.make_folder() / kFileName, kFormat, wanted);
+    staged.commit();
+  }
+  lock_ = File::append(path_ / "lock");
+  // A killed job takes a moment to let go, and so does is_claimed().
+  for (int tries = 0; !lock_->try_lock(); std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
+    if (++tries == 10) throw InputError("another job is training in {}", path_.string());
+  }
+  if (has_finished(wanted.settings, wanted.steps)) return false;
+  const char* job = std::getenv("SLURM_JOB_ID");
+  wanted.slurm_job = job != nullptr ? job : "";
+  wanted.starts = record().starts + 1;
+  write_stored(path_ / kFileName, kFormat, wanted);
+  fs::create_directories(checkpoints());
+  return true;
 }
 
 }  // namespace qestrel

@@ -21,9 +21,9 @@ struct RunState {
   double seconds = 0;  // Of training alone, without validating and saving
   int64_t log_bytes = 0;
   std::map<std::string, Mean> unlogged;
-  int64_t best_step = 0;  // 0: no model has been chosen on dev
+  int64_t best_step = 0;  // 0: there has been no validation
   double best_merit = 0;
-  std::map<std::string, std::string> checksums;  // Of the checkpoint's buffers
+  std::map<std::string, std::string> checksums;  // Of the checkpoint's other files
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState::Mean, sum, count)

@@ -1,8 +1,10 @@
 #include "trainer/loop/train.h"
 
 #include <array>
+#include <cmath>
 
 #include "cluster/stop_signals.h"
+#include "support/staged.h"
 #include "support/text.h"
 #include "trainer/loop/checkpoints.h"
 #include "trainer/loop/journal.h"
@@ -13,16 +15,25 @@ namespace {
 constexpr double kSaveSeconds = 300;
 
 // The number of steps is not among these, so a run can be made longer. Nor are ranks, threads or the device.
-Json settings_of(const Training& training, const TrainOptions& options, const Compute& compute) {
-  Json settings = training.settings;
+Json settings_of(Json settings, const TrainOptions& options, const std::string& precision) {
   settings.update({{"--batch-tokens", options.batch_tokens},
                    {"--rate", options.rate},
                    {"--warmup", options.warmup},
                    {"--schedule", options.schedule},
                    {"--dropout", options.dropout},
                    {"--seed", options.seed},
-                   {"--precision", compute.precision()}});
+                   {"--precision", precision}});
   return settings;
+}
+
+int64_t steps_of(const TrainOptions& options, int64_t steps_per_epoch) {
+  return options.steps > 0 ? options.steps : options.epochs * steps_per_epoch;
+}
+
+std::string precision_of(const TrainOptions& options) {
+  const RunFolder run(options.out);
+  const std::string& given = options.compute.precision;
+  return given == "auto" && run.exists() ? run.record().settings.value("--precision", given) : given;
 }
 
 bool is_multiple(int64_t step, int64_t interval) { return interval > 0 && step % interval == 0; }
@@ -38,22 +49,24 @@ class Loop {
     Journal journal(run_, state_, steps_, plan_.steps_per_epoch(), world_.is_root());
     const int64_t validate_every =
         options_.validate_every > 0 ? options_.validate_every : plan_.steps_per_epoch();
-    Stopwatch since_save;
     for (int64_t step = state_.step + 1; step <= steps_; ++step) {
+      world_.watchdog().set_step(step);
+      world_.watchdog().waiting_for("a batch to be read");
       journal.begin_step();
       journal.add(updater_.update(plan_.batch(step), step));
 
       const bool last = step == steps_;
-      const auto [stop, save_is_due] = agree(StopSignals::received(), since_save.seconds() > kSaveSeconds);
+      const auto [stop, save_is_due] = agree_on_saving();
       const bool validate = training_.validate && (last || is_multiple(step, validate_every));
       const bool log = last || validate || is_multiple(step, options_.log_every);
       const bool save = options_.save_every > 0 ? is_multiple(step, options_.save_every) : save_is_due;
       if (log || save || stop) journal.settle();
       if (log) journal.write_line(validate ? validated() : Json());
-      if (last || stop || (save && !journal.last_step_was_skipped())) {
-        journal.sync();
+      if (last || stop) {
         checkpoints_.save(state_);
-        since_save = {};
+      } else if ((save || step == state_.best_step) && !journal.last_step_was_skipped()) {
+        checkpoints_.start_saving(state_);
+        since_save_ = {};
       }
       if (stop && !last) {
         throw Interrupted(
@@ -68,7 +81,6 @@ class Loop {
 
   Checkpoints::Buffers buffers() const {
     Checkpoints::Buffers buffers = updater_.optimiser().state();
-    buffers["weights"] = parameters().values();
     if (best_.defined()) buffers["best_weights"] = best_;
     return buffers;
   }
@@ -76,7 +88,6 @@ class Loop {
   void start() {
     state_ = checkpoints_.restore();
     if (state_.step > 0) {
-      parameters().assign(parameters().values());
       world_.tell(fmt::format("Resuming from the checkpoint of step {}.", with_commas(state_.step)));
     } else {
       training_.initialise();
@@ -84,27 +95,37 @@ class Loop {
   }
 
   // Signals reach the ranks at different moments, and their clocks differ, but all must act at the same step.
-  std::array<bool, 2> agree(bool stop, bool save) const {
-    std::array votes = {double(stop), double(save)};
+  // Returns whether to stop, and whether it is time to save.
+  std::array<bool, 2> agree_on_saving() {
+    const bool due = world_.is_root() && since_save_.seconds() > kSaveSeconds && !checkpoints_.is_saving();
+    std::array votes = {double(StopSignals::received()), double(due),
+                        double(checkpoints_.saving_has_ended())};
+    world_.watchdog().waiting_for("the other ranks to end the step");
     world_.sum(votes);
+    if (votes[2] > 0) checkpoints_.wait();
     return {votes[0] > 0, votes[1] > 0};
   }
 
   Json validated() {
     const Validation validation = training_.validate();
-    if (training_.keep_best && (state_.best_step == 0 || validation.merit > state_.best_merit)) {
+    if (std::isfinite(validation.merit) && (state_.best_step == 0 || validation.merit > state_.best_merit)) {
       state_.best_step = state_.step;
       state_.best_merit = validation.merit;
-      best_.copy_(parameters().values());
+      if (best_.defined()) best_.copy_(parameters().values());
     }
     return validation.figures;
   }
 
   void finish() {
-    if (state_.best_step > 0) parameters().assign(best_);
-    world_.on_root([&] { training_.model.save(run_.model(), training_.vocabulary, steps_); });
-    const std::string which =
-        state_.best_step > 0 ? fmt::format(", from step {}, the best on dev", state_.best_step) : "";
+    const bool chosen = best_.defined() && state_.best_step > 0;
+    world_.watchdog().waiting_for("the model to be written");
+    world_.on_root([&] {
+      Staged staged(run_.model());
+      training_.model.write(staged.make_folder(), chosen ? best_ : parameters().values(),
+                            training_.vocabulary, steps_);
+      staged.commit();
+    });
+    const std::string which = chosen ? fmt::format(", from step {}, the best on dev", state_.best_step) : "";
     world_.tell(fmt::format("Wrote {}{}. Training took {}.", run_.model().string(), which,
                             clock_time(state_.seconds)));
   }
@@ -117,7 +138,8 @@ class Loop {
   int64_t steps_;
   Updater updater_{training_.model, options_, steps_, world_};
   at::Tensor best_ = training_.keep_best ? parameters().zeros().cpu() : at::Tensor();
-  Checkpoints checkpoints_{run_, parameters(), buffers(), world_};
+  Checkpoints checkpoints_{run_, training_.model, training_.vocabulary, buffers(), world_};
+  Stopwatch since_save_;
   RunState state_;
 };
 
@@ -125,28 +147,32 @@ class Loop {
 
 Compute open_compute_for_run(const TrainOptions& options, const World& world) {
   ComputeOptions wanted = options.compute;
-  world.on_root([&] {
-    if (const RunFolder run(options.out); wanted.precision == "auto" && run.exists()) {
-      wanted.precision = run.read().value(Json::json_pointer("/settings/--precision"), wanted.precision);
-    }
-  });
+  world.on_root([&] { wanted.precision = precision_of(options); });
   world.broadcast(wanted.precision);
   return open_compute(wanted, world);
+}
+
+bool has_finished(const TrainOptions& options, const Json& settings) {
+  const RunFolder run(options.out);
+  if (!run.exists()) require_unused(options.out, "a run");
+  return run.exists() && run.has_finished(settings_of(settings, options, precision_of(options)),
+                                          steps_of(options, run.record().steps_per_epoch));
 }
 
 void train(const Training& training, const TrainOptions& options, const Compute& compute,
            const World& world) {
   BatchPlan plan(training.pairs, options.batch_tokens, options.seed);
-  const int64_t steps = options.steps > 0 ? options.steps : options.epochs * plan.steps_per_epoch();
+  const int64_t steps = steps_of(options, plan.steps_per_epoch());
   plan.batch(1);  // Data that is damaged from its start is refused before there is a run folder
 
   const StopSignals signals;
   RunFolder run(options.out);
   std::string finished;
   world.on_root([&] {
-    run.claim(settings_of(training, options, compute), steps);
-    if (run.finished_steps() == steps)
-      finished = fmt::format("{} has finished already.", run.path().string());
+    if (run.claim(
+            {settings_of(training.settings, options, compute.precision()), steps, plan.steps_per_epoch()}))
+      return;
+    finished = fmt::format("{} has finished already.", run.path().string());
   });
   world.broadcast(finished);
   if (!finished.empty()) return world.tell(finished);

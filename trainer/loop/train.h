@@ -26,6 +26,9 @@ struct Training {
 // The device and precision for the run in options.out. A run keeps the precision that it began with.
 Compute open_compute_for_run(const TrainOptions& options, const World& world);
 
+// Whether train() has nothing left to do. Throws InputError if it would refuse the run's folder.
+bool has_finished(const TrainOptions& options, const Json& settings);
+
 // Trains to the end, from the newest checkpoint if there is one, and writes the model to options.out/model.
 // Throws Interrupted, after a checkpoint, if a signal asks it to stop.
 void train(const Training& training, const TrainOptions& options, const Compute& compute, const World& world);

@@ -25,9 +25,10 @@ Updater::Updater(Model& model, const TrainOptions& options, int64_t steps, const
       world_(world),
       pass_tokens_(options.pass_tokens > 0 ? options.pass_tokens : model.pass_tokens()),
       optimiser_(model.parameters()) {
-  if (auto collectives = backend_for(model.device()).collectives(world)) {
-    buckets_.emplace(model.parameters(), std::move(collectives), (model.device().is_cuda() ? 32 : 4) << 20);
-  }
+  if (!world.launched()) return;
+  buckets_.emplace(model.parameters(),
+                   backend_for(model.device()).collectives(world, options.compute.collectives),
+                   (model.device().is_cuda() ? 32 : 4) << 20);
 }
 
 Outcome Updater::update(std::span<const Pair> batch, int64_t step_number) {
@@ -43,11 +44,13 @@ Outcome Updater::update(std::span<const Pair> batch, int64_t step_number) {
   const at::Tensor sums = step.scalars.new_zeros({std::ssize(outcome.terms)});
   const auto passes = passes_of_rank(batch, world_.rank(), world_.size(), pass_tokens_);
   for (const Slice& pass : passes) {
+    world_.watchdog().waiting_for("a forward and backward pass");
     const std::vector<Loss> losses = model_.losses(pass, step);
     for (int64_t i = 0; i < std::ssize(losses); ++i) sums[i].add_(losses[i].sum);
     if (buckets_ && &pass == &passes.back()) buckets_->begin(sums);
     backward(losses);
   }
+  world_.watchdog().waiting_for("the other ranks' gradients");
   if (buckets_) buckets_->finish();
   outcome.results = at::cat({sums, optimiser_.update(step).view({1})});
   return outcome;

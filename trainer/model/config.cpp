@@ -16,7 +16,9 @@ fs::path model_folder(const fs::path& path) {
     if (fs::exists(folder / ModelConfig::kFileName)) return folder;
   }
   if (fs::exists(path / "checkpoints")) {
-    throw InputError("the run {} has not finished; give its command again to go on", path.string());
+    throw InputError(
+        "the run {} has not finished; give its command again to go on, or name one of its checkpoints",
+        path.string());
   }
   throw InputError("{} is not a model or a finished run: it has no {}", path.string(),
                    ModelConfig::kFileName);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "support/hash.h"
-#include "support/staged.h"
 
 namespace qestrel {
 
@@ -19,16 +18,15 @@ int64_t Model::pass_tokens() const {
   return std::max<int64_t>(backend_for(device()).activation_bytes(state) / per_piece, 256);
 }
 
-void Model::save(const fs::path& folder, const Vocabulary& vocabulary, int64_t steps) const {
-  Staged staged(folder);
-  const fs::path weights = staged.make_folder() / ModelConfig::kWeightsName;
-  write_safetensors(weights, parameters_.named(parameters_.values()));
-  vocabulary.save(staged.path());
+std::string Model::write(const fs::path& folder, const at::Tensor& weights, const Vocabulary& vocabulary,
+                         int64_t steps) const {
+  write_safetensors(folder / ModelConfig::kWeightsName, parameters_.named(weights));
+  vocabulary.save(folder);
   ModelConfig config = config_;
   config.steps = steps;
-  config.weights_checksum = file_checksum(weights);
-  config.write(staged.path());
-  staged.commit();
+  config.weights_checksum = file_checksum(folder / ModelConfig::kWeightsName);
+  config.write(folder);
+  return config.weights_checksum;
 }
 
 }  // namespace qestrel

@@ -36,8 +36,9 @@ class Model {
   // How many source plus target pieces fit in one forward and backward pass on this device.
   int64_t pass_tokens() const;
 
-  // Writes the model's folder, whole or not at all.
-  void save(const fs::path& folder, const Vocabulary& vocabulary, int64_t steps) const;
+  // Fills a model's folder, with `weights` as the flat buffer, and returns their checksum.
+  std::string write(const fs::path& folder, const at::Tensor& weights, const Vocabulary& vocabulary,
+                    int64_t steps) const;
 
   const ModelConfig& config() const { return config_; }
   Parameters& parameters() { return parameters_; }

@@ -8,6 +8,7 @@
 
 #include <climits>
 
+#include "cluster/devices.h"
 #include "trainer/kernels/cpu/attention.h"
 #include "trainer/kernels/cpu/matmul.h"
 #include "trainer/kernels/cpu/run_rows.h"
@@ -69,11 +70,16 @@ class CpuBackend final : public Backend {
     return fmt::format("{} CPU thread{}", at::get_num_threads(), at::get_num_threads() == 1 ? "" : "s");
   }
 
+  std::string location() const override { return host_name(); }
+  std::string versions() const override {
+    return fmt::format("oneDNN {} on {}", cpu::onednn_version(), at::get_cpu_capability());
+  }
+
   // More would fit on most machines, but a larger pass is no faster.
   int64_t activation_bytes(int64_t /*state_bytes*/) const override { return int64_t(2) << 30; }
 
-  std::unique_ptr<Collectives> collectives(const World& world) const override {
-    return world.size() > 1 ? mpi_collectives() : nullptr;
+  std::unique_ptr<Collectives> collectives(const World& world, std::string_view /*kind*/) const override {
+    return world.launched() ? mpi_collectives() : nullptr;
   }
 };
 

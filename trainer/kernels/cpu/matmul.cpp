@@ -83,4 +83,8 @@ bool has_native_bf16() { return isa_includes(dnnl::cpu_isa::avx512_core_bf16); }
 
 bool can_emulate_bf16() { return isa_includes(dnnl::cpu_isa::avx512_core); }
 
+std::string onednn_version() {
+  return std::to_string(dnnl::version()->major) + '.' + std::to_string(dnnl::version()->minor);
+}
+
 }  // namespace qestrel::cpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace qestrel::cpu {
 
@@ -21,5 +22,7 @@ void multiply(const Product& product, void* out, void* a, void* b, void* bias);
 // Whether the processor multiplies bf16 itself, and whether oneDNN can at least emulate it.
 bool has_native_bf16();
 bool can_emulate_bf16();
+
+std::string onednn_version();
 
 }  // namespace qestrel::cpu

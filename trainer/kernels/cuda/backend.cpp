@@ -7,9 +7,11 @@
 #include <ATen/ops/addmm.h>
 #include <c10/cuda/CUDAFunctions.h>
 #include <c10/cuda/CUDAStream.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 
+#include "cluster/devices.h"
 #include "trainer/kernels/cuda/library_attention.h"
 #include "trainer/kernels/cuda/run_rows.h"
 #include "trainer/kernels/cuda/sentence_attention.h"
@@ -79,9 +81,8 @@ class CudaBackend final : public Backend {
     cuda::sentence_attention(attention_problem(in, layout, grad, grads), trace, stream());
   }
 
-  // Where SLURM shows each rank only its own GPU, that one is number 0 for all of them.
   at::Device open(const World& world) const override {
-    const auto index = c10::DeviceIndex(world.local_rank() % c10::cuda::device_count());
+    const auto index = c10::DeviceIndex(device_of_rank(world.local_rank(), c10::cuda::device_count()));
     c10::cuda::set_device(index);
     setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", 0);  // LibTorch's deterministic mode asks for it
     at::globalContext().setDeterministicAlgorithms(true, false);
@@ -95,13 +96,29 @@ class CudaBackend final : public Backend {
   }
   std::string description() const override { return properties().name; }
 
+  std::string location() const override {
+    return fmt::format("the GPU {:04x}:{:02x}:{:02x} of {}", properties().pciDomainID, properties().pciBusID,
+                       properties().pciDeviceID, host_name());
+  }
+
+  std::string versions() const override {
+    int runtime = 0;
+    int driver = 0;
+    cudaRuntimeGetVersion(&runtime);
+    cudaDriverGetVersion(&driver);
+    return fmt::format("CUDA {}.{}, a driver for CUDA {}.{}, NCCL {}", runtime / 1000, runtime / 10 % 100,
+                       driver / 1000, driver / 10 % 100, nccl_version());
+  }
+
   // From the card's size, not from what is free, so that a resumed run splits its batches the same way.
   int64_t activation_bytes(int64_t state_bytes) const override {
     return (int64_t(properties().totalGlobalMem) - state_bytes) / 2;
   }
 
-  std::unique_ptr<Collectives> collectives(const World& world) const override {
-    return world.launched() ? nccl_collectives(world, stream()) : nullptr;
+  std::unique_ptr<Collectives> collectives(const World& world, std::string_view kind) const override {
+    if (kind == "mpi") return world.launched() ? relayed_collectives(stream()) : nullptr;
+    require_own_devices(world.gather(location()));
+    return nccl_collectives(world, stream());
   }
 
  private:

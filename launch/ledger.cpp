@@ -1,0 +1,95 @@
+#include "launch/ledger.h"
+
+#include <algorithm>
+
+#include "support/hash.h"
+
+namespace qestrel {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger::Entry, title, output, arguments_hash)
+
+namespace {
+
+constexpr const char* kFileName = "stages.json";
+constexpr Format kFormat = {"qestrel stages", 1};
+
+struct Stored {
+  std::vector<Ledger::Entry> stages;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stored, stages)
+
+fs::path resolved(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+
+bool is_within(const fs::path& path, const fs::path& output) {
+  return *resolved(path).lexically_relative(resolved(output)).begin() != "..";
+}
+
+void link_final(const std::vector<Stage>& stages, const fs::path& out) {
+  const auto last = std::ranges::find(stages.rbegin(), stages.rend(), "finetune", &Stage::command);
+  const fs::path link = out / "final";
+  if (fs::is_symlink(link)) fs::remove(link);
+  const auto writes_there = [&](const Stage& stage) { return is_within(stage.output, link); };
+  if (last == stages.rend() || std::ranges::any_of(stages, writes_there)) return;
+  if (fs::exists(link))
+    throw InputError("{} stands where the link to the last estimator belongs", link.string());
+  fs::create_directory_symlink(resolved(last->output).lexically_relative(out), link);
+}
+
+}  // namespace
+
+Ledger::Ledger(const fs::path& out) : out_(resolved(out)) {
+  if (fs::exists(out_ / kFileName)) entries_ = read_stored_as<Stored>(out_ / kFileName, kFormat).stages;
+}
+
+Ledger::Entry Ledger::entry_of(const Stage& stage) const {
+  uint64_t hash = 0;
+  for (const std::string& word : stage.arguments) {
+    hash = hash_text(word.find('/') != std::string::npos ? resolved(word).string() : word, hash);
+  }
+  return {stage.title(), resolved(stage.output).lexically_relative(out_), to_hex(hash)};
+}
+
+bool Ledger::has(const Stage& stage) const {
+  return std::ranges::find(entries_, entry_of(stage)) != entries_.end();
+}
+
+fs::path Ledger::job_files(const std::string& title) const { return out_ / "slurm" / title; }
+
+// For a stage whose output is one file that does not say what it was made from.
+bool Ledger::is_up_to_date(const Stage& stage) const {
+  if (!has(stage) || !fs::exists(stage.output)) return false;
+  return std::ranges::none_of(stage.arguments,
+                              [made = fs::last_write_time(stage.output)](const fs::path& word) {
+                                return fs::exists(word) && fs::last_write_time(word) > made;
+                              });
+}
+
+void Ledger::review(std::vector<Stage>& stages) const {
+  std::vector<fs::path> awaited;
+  const auto ready = [&](const fs::path& input) {
+    return std::ranges::none_of(awaited, [&](const fs::path& output) { return is_within(input, output); });
+  };
+  for (Stage& stage : stages) {
+    at_line(stage.where, [&] {
+      const Action& action = stage.action;
+      stage.finished = std::ranges::all_of(stage.arguments, ready) &&
+                       (action.finished ? action.finished() : is_up_to_date(stage));
+      if (!stage.finished && action.check) action.check(ready);
+    });
+    if (!stage.finished) awaited.push_back(stage.output);
+  }
+}
+
+void Ledger::record(const std::vector<Stage>& stages) {
+  entries_.clear();
+  for (const Stage& stage : stages) {
+    if (!stage.finished && !stage.action.finished && fs::is_regular_file(stage.output))
+      fs::remove(stage.output);
+    entries_.push_back(entry_of(stage));
+  }
+  write_stored(out_ / kFileName, kFormat, Stored{entries_});
+  link_final(stages, out_);
+}
+
+}  // namespace qestrel
