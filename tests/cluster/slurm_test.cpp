@@ -105,7 +105,7 @@ TEST_F(Slurm, ScancelStopsTheChainAndTheNextSubmitQueuesTheRest) {
 }
 
 TEST_F(Slurm, AJobThatGetsNowhereGivesUpAndLeavesNothingPending) {
-  succeed("sed -i 's/^save-every.*/rate = 1e30/' recipe.ini; echo 'tries = 2' >>recipe.ini");
+  succeed("sed -i 's/^save-every.*/rate = 1e14/' recipe.ini; echo 'tries = 2' >>recipe.ini");
   succeed(recipe_command("submit"));
   wait_for_empty_queue();
   EXPECT_THAT(job_log(), testing::ContainsRegex(
@@ -118,7 +118,7 @@ TEST_F(Slurm, BadInputInAJobIsNotTriedAgain) {
   succeed(recipe_command("submit") + " --site <(printf '[slurm.pretrain]\\nsbatch = --hold\\n')");
   wait_until("test -f " + shell_words({in_out("shards/manifest.json")}));
   flip_bit(in_out("shards/train-00000.h5"));
-  succeed("scontrol release name=pretrain.predictor");
+  succeed("scontrol release $(squeue --noheader --name pretrain.predictor --format %i)");
   wait_for_empty_queue();
   EXPECT_THAT(job_log(),
               testing::AllOf(HasSubstr("train-00000.h5 is damaged"), Not(HasSubstr("Requeueing"))));

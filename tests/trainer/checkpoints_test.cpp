@@ -63,7 +63,7 @@ TEST_F(Checkpoint, AFullDiskIsAClearErrorAndTheOlderOnesStayWhole) {
 TEST_F(Checkpoint, NoneIsMadeOfStepsThatAreNotFiniteAndTheRunStops) {
   make_shards();
   const Finished finished = shell(mpirun(2) +
-                                  "qestrel pretrain --shards shards --preset tiny --device cpu --rate 1e30 "
+                                  "qestrel pretrain --shards shards --preset tiny --device cpu --rate 1e14 "
                                   "--steps 50 --save-every 1 --out run");
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.err,
