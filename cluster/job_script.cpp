@@ -21,6 +21,20 @@ give_up_if_stuck() {{
     exit 1
   fi
 }}
+
+# A cancelled job is no longer RUNNING, and stays cancelled. A busy controller may need asking again.
+requeue() {{
+  for pause in 1 5 20 60; do
+    if state=$(squeue -h -j "$SLURM_JOB_ID" -o %T); then
+      [[ $state == RUNNING ]] || return
+      give_up_if_stuck
+      echo "Requeueing: $1."
+      scontrol requeue "$SLURM_JOB_ID" && return
+    fi
+    sleep "$pause"
+  done
+}}
+
 touch "$starts"
 give_up_if_stuck
 note >>"$starts"
@@ -29,20 +43,24 @@ echo "Job $SLURM_JOB_ID starts on $SLURM_JOB_NODELIST at $(date)."
 {command} &
 work=$!
 
-# {on_signal}
-trap 'kill -{signal} "$work" 2>/dev/null' USR1 TERM
+{trap}
 while kill -0 "$work" 2>/dev/null; do wait "$work"; done
 wait "$work"
 status=$?
 
-# 0 is done and 2 is bad input, which no new start would change. A cancelled job is no longer RUNNING.
-if ((status != 0 && status != 2)) && [[ $(squeue -h -j "$SLURM_JOB_ID" -o %T) == RUNNING ]]; then
-  give_up_if_stuck
-  echo "Requeueing after exit status $status."
-  scontrol requeue "$SLURM_JOB_ID"
-fi
+# 0 is done, and 2 is bad input, which no new start would change.{exception}
+if ((status != 0)) && {worth_a_start}; then requeue "the exit status was $status"; fi
 exit "$status"
 )bash";
+
+constexpr const char* kSavingTrap =
+    R"bash(# Near the time limit, or when preempted, the ranks save a checkpoint and exit with 75.
+# If they hang, the job must still requeue before its time is up.
+trap 'kill -USR1 "$work" 2>/dev/null
+  (sleep {}; kill -0 "$work" 2>/dev/null && requeue "the ranks did not stop in time") &' USR1 TERM)bash";
+
+constexpr const char* kPlainTrap = R"bash(# When preempted, the work stops and later starts anew.
+trap 'kill "$work"' TERM)bash";
 
 // sbatch has quotes of its own, and no way to write a line break.
 std::string directive(std::string option) {
@@ -122,22 +140,23 @@ int64_t seconds_of_time_limit(const std::string& time) {
 
 std::string job_script(const Job& job) {
   const bool saves = !job.checkpoints.empty();
+  const std::string newest =
+      fmt::format(" $(printf '%s\\n' {}/step-* | tail -n 1)", shell_words({job.checkpoints}));
   return "#!/usr/bin/env bash\n" + directives(job) +
          fmt::format(
              kBody, fmt::arg("setup", setup(job.resources)),
              fmt::arg("starts", shell_words({with_suffix(job.files, ".starts")})),
-             fmt::arg("progress",
-                      saves ? fmt::format(" $(ls {} 2>/dev/null | tail -n 1)", shell_words({job.checkpoints}))
-                            : ""),
-             fmt::arg("tries", job.resources.tries),
+             fmt::arg("progress", saves ? newest : ""), fmt::arg("tries", job.resources.tries),
              fmt::arg("in_vain", saves ? "brought no new checkpoint" : "did not finish"),
              fmt::arg("command", command_lines(job)),
+             fmt::arg("trap",
+                      saves ? fmt::format(kSavingTrap, warning_seconds(job.resources) * 3 / 4) : kPlainTrap),
              fmt::arg(
-                 "on_signal",
+                 "exception",
                  saves
-                     ? "Near the time limit, or when preempted, the ranks save a checkpoint and exit with 75."
-                     : "When preempted, the work stops and later starts anew."),
-             fmt::arg("signal", saves ? "USR1" : "TERM"));
+                     ? "\n# But if the input was good enough for a checkpoint, the fault may be this node's."
+                     : ""),
+             fmt::arg("worth_a_start", saves ? "[[ $status != 2 || $(note) != *'*' ]]" : "((status != 2))"));
 }
 
 }  // namespace qestrel

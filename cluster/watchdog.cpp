@@ -20,7 +20,7 @@ void Watchdog::start(Report on_timeout, Report on_stop) {
           if (limit > 0 && idle > limit * kTicksASecond) {
             on_timeout(fmt::format("timed out after {} s (--timeout), {}", limit, situation()));
           }
-          if (idle > 0 && StopSignals::received() && !std::exchange(told, true))
+          if (idle > 0 && step_ > 0 && StopSignals::received() && !std::exchange(told, true))
             on_stop("told to stop while " + situation());
         }
       });

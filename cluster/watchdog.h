@@ -23,7 +23,7 @@ class Watchdog {
 
   // Each call counts as progress. `what` is a literal that follows "waiting for".
   void waiting_for(const char* what);
-  void set_step(int64_t step) { step_ = step; }
+  void set_step(int64_t step) { step_ = step; }  // 0 outside training
 
   std::string situation() const;  // "waiting for a checkpoint at step 12"
 

@@ -150,6 +150,7 @@ void World::tell(const std::string& message) const {
 
 void World::fail(const std::string& message, int status) const {
   const Stopwatch watch;
+  watchdog_.set_step(0);
   watchdog_.waiting_for("the other ranks to fail too");
   if (size_ > 1 && !sleep_until_all_arrive(mpi_->failed, [&] { return watch.seconds() > 3; }))
     abort(message, status);

@@ -1,6 +1,6 @@
 # Finds the libraries, and sets QESTREL_CUDA if this LibTorch has CUDA.
 
-if(NOT DEFINED TORCH_CUDA_ARCH_LIST)
+if(NOT DEFINED TORCH_CUDA_ARCH_LIST AND NOT DEFINED ENV{TORCH_CUDA_ARCH_LIST})
   set(TORCH_CUDA_ARCH_LIST "7.5;8.0;9.0+PTX" CACHE STRING "The GPU generations to compile for")
 endif()
 find_package(Torch 2.10 REQUIRED)

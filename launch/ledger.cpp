@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/hash.h"
+#include "trainer/loop/run_folder.h"
 
 namespace qestrel {
 
@@ -23,6 +24,10 @@ fs::path resolved(const fs::path& path) { return fs::weakly_canonical(fs::absolu
 
 bool is_within(const fs::path& path, const fs::path& output) {
   return *resolved(path).lexically_relative(resolved(output)).begin() != "..";
+}
+
+bool is_within_any(const fs::path& path, const std::vector<fs::path>& outputs) {
+  return std::ranges::any_of(outputs, [&](const fs::path& output) { return is_within(path, output); });
 }
 
 void link_final(const std::vector<Stage>& stages, const fs::path& out) {
@@ -67,17 +72,25 @@ bool Ledger::is_up_to_date(const Stage& stage) const {
 
 void Ledger::review(std::vector<Stage>& stages) const {
   std::vector<fs::path> awaited;
-  const auto ready = [&](const fs::path& input) {
-    return std::ranges::none_of(awaited, [&](const fs::path& output) { return is_within(input, output); });
-  };
+  std::vector<fs::path> changing;  // Runs that are known to have training left
+  const auto ready = [&](const fs::path& input) { return !is_within_any(input, awaited); };
+  const auto will_change = [&](const fs::path& input) { return is_within_any(input, changing); };
   for (Stage& stage : stages) {
+    const bool all_ready = std::ranges::all_of(stage.arguments, ready);
     at_line(stage.where, [&] {
+      if (stage.trains() && std::ranges::any_of(stage.arguments, will_change) &&
+          RunFolder(stage.output).exists()) {
+        throw InputError(
+            "{} began from a model that is now to be trained further; rename this stage, or remove that "
+            "folder",
+            stage.output.string());
+      }
       const Action& action = stage.action;
-      stage.finished = std::ranges::all_of(stage.arguments, ready) &&
-                       (action.finished ? action.finished() : is_up_to_date(stage));
+      stage.finished = all_ready && (action.finished ? action.finished() : is_up_to_date(stage));
       if (!stage.finished && action.check) action.check(ready);
     });
     if (!stage.finished) awaited.push_back(stage.output);
+    if (!stage.finished && all_ready && stage.trains()) changing.push_back(stage.output);
   }
 }
 

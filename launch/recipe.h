@@ -29,6 +29,7 @@ struct Stage {
   bool finished = false;  // Ledger::review finds out
 
   std::string title() const { return command + '.' + name; }
+  bool trains() const { return find_command(command).work >= Work::kTraining; }
 };
 
 struct Recipe {

@@ -41,9 +41,7 @@ Planned plan(const Stage& stage, const Site& site, const Ledger& ledger, bool dr
              .command = {fs::read_symlink("/proc/self/exe"), stage.command},
              .resources = site.resources(stage)};
   job.command.insert(job.command.end(), stage.arguments.begin(), stage.arguments.end());
-  const Work work = find_command(stage.command).work;
-  if (work == Work::kTraining || work == Work::kLongTraining)
-    job.checkpoints = RunFolder(stage.output).checkpoints();
+  if (stage.trains()) job.checkpoints = RunFolder(stage.output).checkpoints();
   if (job.resources.gpus > 0) insist_on_gpus(job, dry_run);
   return {stage, job, job_script(job)};
 }

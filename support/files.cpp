@@ -14,6 +14,7 @@ namespace qestrel {
 File File::open(const fs::path& path) {
   if (fs::is_directory(path)) throw InputError("{} is a folder, not a file", path.string());
   File file(path, std::fopen(path.c_str(), "rbe"));
+  if (!file.stream_ && (errno == EIO || errno == ESTALE)) file.fail("read");  // No fault of the user's
   if (!file.stream_) {
     throw InputError("cannot read {}: {}", path.string(), std::generic_category().message(errno));
   }

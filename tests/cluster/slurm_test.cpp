@@ -31,7 +31,9 @@ class Slurm : public WithRecipe {
   }
 
   static std::string in_out(const std::string& name) { return fs::path(kOut) / name; }
-  static std::string job_log() { return read_file(in_out("slurm/pretrain.predictor.log")); }
+  static std::string job_log() {
+    return succeed("tr -d '\\0' <" + shell_words({in_out("slurm/pretrain.predictor.log")}));
+  }
   static void wait_for_empty_queue() { wait_until("[[ -z $(squeue --noheader) ]]"); }
   static std::string inspect(const std::string& path) {
     return succeed("qestrel inspect " + shell_words({path}));
@@ -102,6 +104,20 @@ TEST_F(Slurm, ScancelStopsTheChainAndTheNextSubmitQueuesTheRest) {
   wait_for_empty_queue();
   EXPECT_THAT(job_log(), HasSubstr("Resuming"));
   EXPECT_THAT(read_file(in_out("test.results")), HasSubstr("Pearson"));
+}
+
+TEST_F(Slurm, UnderMpirunRanksThatHangAtTheWarningAreRequeuedInTime) {
+  succeed(R"(printf '[slurm.pretrain]\nlauncher = mpirun --bind-to none\nwarning = 4\n' >>recipe.ini)");
+  const std::string warn = "scancel --batch --signal USR1 --name pretrain.predictor";
+  succeed(recipe_command("submit"));
+  frozen_ranks(1);
+  succeed(warn);
+  for (const int rank : frozen_ranks(2)) kill(rank, SIGCONT);
+  succeed(warn);
+  wait_for_empty_queue();
+  EXPECT_THAT(job_log(),
+              testing::ContainsRegex("did not stop in time.*with a checkpoint.*status was 75.*Wrote"));
+  EXPECT_TRUE(fs::exists(in_out("test.results")));
 }
 
 TEST_F(Slurm, AJobThatGetsNowhereGivesUpAndLeavesNothingPending) {

@@ -73,7 +73,9 @@ TEST_F(Submit, OnlyWhatIsUnfinishedOrOutOfDateIsQueued) {
   succeed("sed -i '17s/3/4/' recipe.ini");
   EXPECT_THAT(scripts(),
               testing::ElementsAre(HasSubstr("job-name=finetune.estimator"), testing::_, testing::_));
-  succeed("sed -i '12s/steps = 3/seed = 2/' recipe.ini");
+  succeed("sed -i '12s/3/4/' recipe.ini");
+  expect_refused(recipe_command("submit"), {"recipe.ini, line 13", "now to be trained further"});
+  succeed("sed -i '12s/steps = 4/seed = 2/' recipe.ini");
   expect_refused(recipe_command("submit"), {"recipe.ini, line 9", "--seed was 1 and is now 2"});
 }
 

@@ -75,6 +75,17 @@ TEST_F(Resume, ARunOnTwoRanksMadeLongerEqualsTheLongerRun) {
   expect_as_unbroken();
 }
 
+TEST_F(Resume, ARunThatIsBeingMadeLongerDoesNotPassAsFinished) {
+  make_predictor();
+  fs::rename("predictor", "run");
+  EXPECT_EQ(interrupt(std::string(kPretrain) + "--steps 100000 --log-every 1 --out run", SIGKILL, 5).status,
+            137);
+  expect_refused("qestrel finetune --init run --train qe/train --dev qe/dev --out estimator",
+                 {"has not finished"});
+  succeed(std::string(kPretrain) + "--steps 10 --out run");
+  succeed("qestrel finetune --init run --train qe/train --dev qe/dev --steps 1 --out estimator");
+}
+
 TEST_F(Resume, OnAnotherNumberOfRanksTheLossStaysTheSame) {
   make_shards();
   const std::string command =

@@ -96,7 +96,7 @@ void check_self_attention(Trial& trial) {
   Lengths many(70);
   for (int64_t i = 0; int64_t& length : many) length = 1 + 7 * i++ % 20;
   for (const Lengths& lengths : {Lengths{1, 16, 17, 5, 64, 33}, Lengths{3, 300, 128}, many}) {
-    for (const int64_t head_dim : {8, 24, 32, 64}) {
+    for (const int64_t head_dim : {8, 20, 32, 64}) {
       for (const bool causal : {false, true}) {
         const int64_t dim = 3 * head_dim;
         const AttentionLayout layout = {sentences(trial, lengths), sentences(trial, lengths), 3, causal};

@@ -38,7 +38,11 @@ Compute open_compute(const ComputeOptions& options, const World& world) {
   world.watchdog().set_limit(options.timeout);
   const bool gpu = options.device != "cpu" && on_all_ranks(cuda_backend() != nullptr, world);
   if (options.device == "cuda" && !gpu) {
-    throw InputError("--device cuda: no GPU is visible, or this Qestrel was built without CUDA");
+    constexpr const char* kMessage =
+        "--device cuda: no GPU is visible, or this Qestrel was built without CUDA";
+    // If SLURM gave the job GPUs, the node is at fault, and another start may get a better one.
+    if (std::getenv("SLURM_GPUS_ON_NODE") != nullptr) throw std::runtime_error(kMessage);
+    throw InputError(kMessage);
   }
   const Backend& backend = backend_for(gpu ? at::kCUDA : at::kCPU);
   const at::Device device = backend.open(world);

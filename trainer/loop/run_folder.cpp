@@ -61,13 +61,14 @@ bool RunFolder::claim(Record wanted) {
   for (int tries = 0; !lock_->try_lock(); std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
     if (++tries == 10) throw InputError("another job is training in {}", path_.string());
   }
-  if (has_finished(wanted.settings, wanted.steps)) return false;
+  const bool finished = has_finished(wanted.settings, wanted.steps);
+  if (finished && record().steps == wanted.steps) return false;
   const char* job = std::getenv("SLURM_JOB_ID");
   wanted.slurm_job = job != nullptr ? job : "";
-  wanted.starts = record().starts + 1;
+  wanted.starts = record().starts + (finished ? 0 : 1);
   write_stored(path_ / kFileName, kFormat, wanted);
   fs::create_directories(checkpoints());
-  return true;
+  return !finished;
 }
 
 }  // namespace qestrel

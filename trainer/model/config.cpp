@@ -11,10 +11,20 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelConfig, architecture, estimator, sizes, 
 
 namespace {
 
+// A run that is being made longer still holds the model of the shorter one.
+bool has_its_model(const fs::path& run) {
+  const auto steps = [](const fs::path& path) {
+    const Json stored = fs::exists(path) ? Json::parse(read_file(path), nullptr, false) : Json();
+    return stored.is_object() ? stored.value("steps", Json()) : Json();
+  };
+  const fs::path config = run / "model" / ModelConfig::kFileName;
+  return fs::exists(config) && (steps(run / "run.json").is_null() || steps(config).is_null() ||
+                                steps(run / "run.json") == steps(config));
+}
+
 fs::path model_folder(const fs::path& path) {
-  for (const fs::path& folder : {path, path / "model"}) {
-    if (fs::exists(folder / ModelConfig::kFileName)) return folder;
-  }
+  if (fs::exists(path / ModelConfig::kFileName)) return path;
+  if (has_its_model(path)) return path / "model";
   if (fs::exists(path / "checkpoints")) {
     throw InputError(
         "the run {} has not finished; give its command again to go on, or name one of its checkpoints",

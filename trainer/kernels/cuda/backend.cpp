@@ -40,9 +40,8 @@ void cublas_product(const at::Tensor& out, const at::Tensor& a, const at::Tensor
 }
 
 bool has_own_kernel(const Qkv& in, const AttentionLayout& layout) {
-  static const bool off = std::getenv("XFLASH") != nullptr;
-  return !off && cuda::has_sentence_attention(in.queries.scalar_type() == at::kBFloat16,
-                                              in.queries.size(1) / layout.heads);
+  return cuda::has_sentence_attention(in.queries.scalar_type() == at::kBFloat16,
+                                      in.queries.size(1) / layout.heads);
 }
 
 class CudaBackend final : public Backend {

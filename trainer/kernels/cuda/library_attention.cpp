@@ -4,66 +4,86 @@
 #include <ATen/ops/_efficient_attention_forward.h>
 #include <ATen/ops/_flash_attention_backward.h>
 #include <ATen/ops/_flash_attention_forward.h>
+#include <ATen/ops/constant_pad_nd.h>
 
-#include "support/error.h"
+#include <cmath>
 
 namespace qestrel::cuda {
 namespace {
 
-// bf16 is only ever chosen on Ampere or newer, which flash attention needs.
-bool takes_flash(const at::Tensor& x) { return x.scalar_type() == at::kBFloat16; }
+// Between [tokens, dim] and the shapes that LibTorch's kernels take.
+struct Heads {
+  Heads(const Qkv& in, const AttentionLayout& layout)
+      : count(layout.heads),
+        dim(in.queries.size(1) / count),
+        scale(1 / std::sqrt(double(dim))),
+        // bf16 is only ever chosen on Ampere or newer, which flash attention needs.
+        flash(in.queries.scalar_type() == at::kBFloat16 && dim <= 128) {}
 
-// [tokens, dim] as [tokens, heads, head_dim]; the memory-efficient kernel wants a batch of one around that.
-at::Tensor by_head(const at::Tensor& x, const AttentionLayout& layout) {
-  const at::Tensor heads = x.unflatten(1, {layout.heads, -1});
-  return takes_flash(x) ? heads : heads.unsqueeze(0);
-}
+  // [tokens, heads, a multiple of 8]; the memory-efficient kernel wants a batch of one around that.
+  at::Tensor split(const at::Tensor& x) const {
+    at::Tensor heads = x.unflatten(1, {count, dim});
+    if (dim % 8 != 0) heads = at::constant_pad_nd(heads, {0, 8 - dim % 8});
+    return flash ? heads : heads.unsqueeze(0);
+  }
 
-int64_t mask_type(const AttentionLayout& layout) {
-  return layout.causal ? 1 : 0;
-}  // 1: causal from the top left
+  at::Tensor join(const at::Tensor& heads) const {
+    return heads.narrow(-1, 0, dim).reshape({-1, count * dim});
+  }
+
+  int64_t count;
+  int64_t dim;
+  double scale;
+  bool flash;
+};
+
+// 1 is causal from the top left.
+int64_t mask_type(const AttentionLayout& layout) { return layout.causal ? 1 : 0; }
 
 }  // namespace
 
 Tensors library_attend(const Qkv& in, const AttentionLayout& layout) {
-  const auto q = by_head(in.queries, layout);
-  const auto k = by_head(in.keys, layout);
-  const auto v = by_head(in.values, layout);
-  if (q.size(-1) % 8 != 0) {
-    throw InputError("on a GPU, --dim over --heads must be a multiple of 8, and here it is {}", q.size(-1));
+  const Heads heads(in, layout);
+  const auto q = heads.split(in.queries);
+  const auto k = heads.split(in.keys);
+  const auto v = heads.split(in.values);
+  const auto kept =
+      [&](const auto& computed) -> Tensors {  // The result, the log sums and dropout's unused state
+    return {heads.join(std::get<0>(computed)).contiguous(), std::get<1>(computed), std::get<2>(computed),
+            std::get<3>(computed)};
+  };
+  const Sentences& queries = layout.queries;
+  const Sentences& keys = layout.keys;
+  if (heads.flash) {
+    return kept(at::_flash_attention_forward(q, k, v, queries.offsets, keys.offsets, queries.longest,
+                                             keys.longest, 0, layout.causal, false, heads.scale));
   }
-  const auto& [queries, keys, heads, causal] = layout;
-  if (takes_flash(q)) {
-    const auto [result, log_sums, seed, offset, mask] = at::_flash_attention_forward(
-        q, k, v, queries.offsets, keys.offsets, queries.longest, keys.longest, 0, causal, false);
-    return {result.reshape(in.queries.sizes()), log_sums, seed, offset};
-  }
-  const auto [result, log_sums, seed, offset, longest_queries, longest_keys] =
-      at::_efficient_attention_forward(q, k, v, {}, queries.offsets, keys.offsets, queries.longest,
-                                       keys.longest, 0, mask_type(layout), true);
-  return {result.reshape(in.queries.sizes()), log_sums, seed, offset};
+  return kept(at::_efficient_attention_forward(q, k, v, {}, queries.offsets, keys.offsets, queries.longest,
+                                               keys.longest, 0, mask_type(layout), true, heads.scale));
 }
 
 void library_attend_backward(const Qkv& in, const AttentionLayout& layout, const Tensors& saved,
                              const at::Tensor& grad, const Qkv& grads) {
-  const auto q = by_head(in.queries, layout);
-  const auto k = by_head(in.keys, layout);
-  const auto v = by_head(in.values, layout);
-  const auto result = by_head(saved[0], layout);
+  const Heads heads(in, layout);
+  const auto q = heads.split(in.queries);
+  const auto k = heads.split(in.keys);
+  const auto v = heads.split(in.values);
+  const auto result = heads.split(saved[0]);
   const auto keep = [&](const auto& computed) {
-    by_head(grads.queries, layout).copy_(std::get<0>(computed));
-    by_head(grads.keys, layout).copy_(std::get<1>(computed));
-    by_head(grads.values, layout).copy_(std::get<2>(computed));
+    grads.queries.copy_(heads.join(std::get<0>(computed)));
+    grads.keys.copy_(heads.join(std::get<1>(computed)));
+    grads.values.copy_(heads.join(std::get<2>(computed)));
   };
-  const auto& [queries, keys, heads, causal] = layout;
-  if (takes_flash(q)) {
-    keep(at::_flash_attention_backward(by_head(grad, layout), q, k, v, result, saved[1], queries.offsets,
-                                       keys.offsets, queries.longest, keys.longest, 0, causal, saved[2],
-                                       saved[3]));
+  const Sentences& queries = layout.queries;
+  const Sentences& keys = layout.keys;
+  if (heads.flash) {
+    keep(at::_flash_attention_backward(heads.split(grad), q, k, v, result, saved[1], queries.offsets,
+                                       keys.offsets, queries.longest, keys.longest, 0, layout.causal,
+                                       saved[2], saved[3], heads.scale));
   } else {
-    keep(at::_efficient_attention_backward(by_head(grad, layout), q, k, v, {}, result, queries.offsets,
+    keep(at::_efficient_attention_backward(heads.split(grad), q, k, v, {}, result, queries.offsets,
                                            keys.offsets, queries.longest, keys.longest, saved[1], 0, saved[2],
-                                           saved[3], mask_type(layout), false));
+                                           saved[3], mask_type(layout), false, heads.scale));
   }
 }
 

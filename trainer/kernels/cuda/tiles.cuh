@@ -38,7 +38,7 @@ __device__ inline uint32_t transposed(uint32_t block) {
   return block;
 }
 
-// (upper; lower)[16, 8] += a[16, 16] b[8, 16]^T. Older GPUs never compute in bf16.
+// (upper; lower)[16, 8] += a[16, 16] b[8, 16]^T. It needs code built for Ampere or newer.
 __device__ inline void multiply_add([[maybe_unused]] float* upper, [[maybe_unused]] float* lower,
                                     [[maybe_unused]] uint4 a, [[maybe_unused]] uint2 b) {
 #if __CUDA_ARCH__ >= 800
@@ -47,6 +47,8 @@ __device__ inline void multiply_add([[maybe_unused]] float* upper, [[maybe_unuse
       "{%0,%1,%2,%3};"
       : "+f"(upper[0]), "+f"(upper[1]), "+f"(lower[0]), "+f"(lower[1])
       : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+#else
+  __trap();
 #endif
 }
 
