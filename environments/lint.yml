@@ -6,5 +6,6 @@ dependencies:
   - clang-tools=22.1
   - clang=22.1
   - shellcheck=0.11
-  - ruff
-  - mypy
+  - ruff=0.16
+  - mypy=1.20
+  - python=3.12

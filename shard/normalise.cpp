@@ -90,7 +90,7 @@ std::string normalise(std::string_view text) {
     const Kind kind = kind_of(code);
     if (kind == Kind::kInvisible) continue;
     if (kind != Kind::kSpace) {
-      if (!tokens.empty() && !(in_word && kind == Kind::kLetter)) tokens += ' ';
+      if (!tokens.empty() && (!in_word || kind != Kind::kLetter)) tokens += ' ';
       tokens += kind == Kind::kMark ? folded(code, character) : character;
     }
     in_word = kind == Kind::kLetter;

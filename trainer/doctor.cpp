@@ -103,7 +103,7 @@ class Examination {
     const at::Tensor pattern =
         at::arange(kFloats, at::device(compute_.device).dtype(at::kInt)).remainder(251).to(at::kFloat);
     const at::Tensor values = pattern.new_zeros({kFloats});
-    const auto sum = [&] {
+    const auto sum = [&]() -> const at::Tensor& {
       for (const at::Tensor& bucket : values.chunk(2))
         collectives->start_sum({data<float>(bucket), size_t(bucket.numel())});
       collectives->finish();

@@ -46,6 +46,13 @@ struct Inputs {
     return objective;
   }
 
+  // Adam moves each weight by about the rate, so a wider layer's output moves more.
+  TrainOptions train() const {
+    TrainOptions train = options.train;
+    if (train.rate == 0) train.rate = 2e-3 * std::min(1.0, 128 / double(init.config.sizes.dim));
+    return train;
+  }
+
   Json settings() const {
     const auto [loss, tag_weight, predictor_rate] = objective();
     return {{"stage", "finetune"},
@@ -62,7 +69,8 @@ struct Inputs {
 }  // namespace
 
 bool has_finished(const FinetuneOptions& options) {
-  return has_finished(options.train, Inputs{options}.settings());
+  const Inputs inputs{options};
+  return has_finished(inputs.train(), inputs.settings());
 }
 
 void finetune(const FinetuneOptions& options, const World& world) {
@@ -87,7 +95,7 @@ void finetune(const FinetuneOptions& options, const World& world) {
          .initialise = initialise,
          .validate = [&] { return dev_metrics(estimator, inputs.dev, world); },
          .keep_best = true},
-        options.train, compute, world);
+        inputs.train(), compute, world);
 }
 
 }  // namespace qestrel

@@ -12,7 +12,7 @@ struct FinetuneOptions {
   std::filesystem::path dev_set;
   bool higher_is_better = false;
   Objective objective;
-  TrainOptions train;
+  TrainOptions train;  // A rate of 0 is one that suits the model's width
 };
 
 // Trains predictors and estimator jointly on a QE set, and keeps the weights with the best Pearson's r on

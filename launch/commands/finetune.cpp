@@ -10,7 +10,7 @@ namespace qestrel {
 
 Action finetune_command(Options& options) {
   auto tune = std::make_shared<FinetuneOptions>();
-  tune->train = {.epochs = 3, .batch_tokens = 1500, .rate = 1e-3, .warmup = 100, .schedule = "linear"};
+  tune->train = {.epochs = 3, .batch_tokens = 1500, .warmup = 100, .schedule = "linear"};
   options.path("init", "MODEL", tune->init, "Pretrained predictors, or an estimator to train further")
       .required();
   options.path("train", "PREFIX", tune->train_set, "PREFIX.src, .mt and .hter, and .tags if it exists")

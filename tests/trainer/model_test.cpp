@@ -159,7 +159,7 @@ TEST_P(Models, TheSameStepsGiveTheSameBits) {
 }
 
 TEST(Buckets, StartDuringTheBackwardPassWithTheirFinalValuesAndCoverEveryGradient) {
-  Estimator model(small_config(), {});
+  Estimator model(small_config(), {}, {.tag_weight = 0});
   Parameters& parameters = model.parameters();
   parameters.randomise(1);
   parameters.allocate_gradients();

@@ -10,7 +10,7 @@ namespace qestrel {
 // pass.
 int64_t Model::pass_tokens() const {
   const auto [dim, ff, heads, layers] = config_.sizes;
-  const auto element = int64_t(parameters_.compute().element_size());
+  const int64_t element = parameters_.compute().element_size();
   const int64_t fp32_rows = 8 * layers + 24;      // The residual stream; the LSTMs' gates and cells
   const int64_t compute_rows = 28 * layers + 24;  // Norms, projections and attention; the vectors
   const int64_t per_piece = dim * (4 * fp32_rows + element * compute_rows) + 3 * layers * ff * element;
