@@ -1,5 +1,6 @@
 #include "support/files.h"
 
+#include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -60,6 +61,11 @@ void File::flush() {
 void File::sync() {
   flush();
   if (fsync(descriptor()) != 0) fail("write");
+}
+
+void File::sync_and_uncache() {
+  sync();
+  posix_fadvise(descriptor(), 0, 0, POSIX_FADV_DONTNEED);
 }
 
 // Lustre without its flock mount option has no locks at all. That must not stop a run.

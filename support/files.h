@@ -25,6 +25,7 @@ class File {
   void write(std::string_view bytes);
   void flush();
   void sync();
+  void sync_and_uncache();  // So that the pages which held the file in memory serve again
 
   // Takes a lock that lasts while the file is open, so it ends with a killed process.
   bool try_lock();

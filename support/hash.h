@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,18 @@ uint64_t hash_values(std::span<const T> values, uint64_t seed = 0) {
 }
 
 std::string to_hex(uint64_t hash);
+
+// The XXH3 hash of bytes that come in parts.
+class Checksum {
+ public:
+  Checksum();
+
+  void add(std::string_view bytes);
+  std::string hex() const;
+
+ private:
+  std::shared_ptr<void> state_;
+};
 
 // The file's XXH3 hash, as `xxhsum -H3` prints it.
 std::string file_checksum(const std::filesystem::path& path);

@@ -1,7 +1,5 @@
 #include "trainer/loop/checkpoints.h"
 
-#include <ATen/ops/empty.h>
-
 #include "support/hash.h"
 #include "support/progress.h"
 #include "support/staged.h"
@@ -39,7 +37,8 @@ void Checkpoints::start_saving(const RunState& state) {
   if (!world_.is_root()) return;
   for (const auto& [name, flat] : buffers_) {
     at::Tensor& copy = copies_[name];
-    if (!copy.defined()) copy = at::empty(flat.sizes(), at::dtype(at::kFloat).pinned_memory(flat.is_cuda()));
+    if (!copy.defined())
+      copy = flat_buffer(flat.numel(), at::dtype(at::kFloat).pinned_memory(flat.is_cuda()));
     copy.copy_(flat);
   }
   saving_ = std::async(std::launch::async, [this, state] { write(state, copies_); });
@@ -59,14 +58,14 @@ void Checkpoints::wait() {
 void Checkpoints::write(RunState state, const Buffers& buffers) const {
   Staged staged(run_.checkpoint(state.step));
   const fs::path& folder = staged.make_folder();
-  state.checksums = {
-      {ModelConfig::kWeightsName, model_.write(folder, buffers.at(kWeights), vocabulary_, state.step)}};
   for (const auto& [name, flat] : buffers) {
-    if (name != kWeights) write_safetensors(buffer_file(folder, name), model_.parameters().named(flat));
+    const fs::path file = buffer_file(folder, name);
+    state.checksums[file.filename()] = name == kWeights
+                                           ? model_.write(folder, flat, vocabulary_, state.step)
+                                           : write_safetensors(file, model_.parameters().named(flat));
   }
-  for (const fs::path& file : fs::directory_iterator(folder)) {
-    if (!state.checksums.contains(file.filename())) state.checksums[file.filename()] = file_checksum(file);
-  }
+  for (const char* name : {ModelConfig::kFileName, Vocabulary::kFileName})
+    state.checksums[name] = file_checksum(folder / name);
   write_stored(folder / kStateName, kFormat, {{"state", state}, {"checksum", checksum_of(state)}});
   File::append(run_.log()).sync();  // The state counts on the log's lines
   staged.commit();

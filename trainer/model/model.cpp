@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "support/hash.h"
-
 namespace qestrel {
 
 // Every piece goes through one encoder and two decoders. The count is of what those keep for the backward
@@ -20,11 +18,10 @@ int64_t Model::pass_tokens() const {
 
 std::string Model::write(const fs::path& folder, const at::Tensor& weights, const Vocabulary& vocabulary,
                          int64_t steps) const {
-  write_safetensors(folder / ModelConfig::kWeightsName, parameters_.named(weights));
   vocabulary.save(folder);
   ModelConfig config = config_;
   config.steps = steps;
-  config.weights_checksum = file_checksum(folder / ModelConfig::kWeightsName);
+  config.weights_checksum = write_safetensors(folder / ModelConfig::kWeightsName, parameters_.named(weights));
   config.write(folder);
   return config.weights_checksum;
 }

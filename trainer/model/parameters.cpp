@@ -1,7 +1,10 @@
 #include "trainer/model/parameters.h"
 
+#include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>
 #include <c10/util/accumulate.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cmath>
 
@@ -20,6 +23,15 @@ at::Tensor view_of(const at::Tensor& flat, const Parameters::Slot& slot) {
 
 }  // namespace
 
+at::Tensor flat_buffer(int64_t size, const at::TensorOptions& options) {
+  at::Tensor buffer = at::empty({size}, options);
+  void* start = buffer.data_ptr();
+  size_t bytes = buffer.nbytes();
+  if (buffer.is_cpu() && std::align(getpagesize(), 1, start, bytes) != nullptr)
+    madvise(start, bytes, MADV_HUGEPAGE);
+  return buffer;
+}
+
 Parameter& Parameters::declare(std::string name, std::vector<int64_t> shape, Start start) {
   const int64_t offset = size_;
   size_ +=
@@ -33,8 +45,9 @@ void Parameters::end_group(double rate_factor) {
 }
 
 void Parameters::allocate(const Compute& compute) {
-  values_ = at::zeros({size_}, at::device(compute.device).dtype(at::kFloat));
-  compute_ = values_.to(compute.type);
+  values_ = flat_buffer(size_, at::device(compute.device).dtype(at::kFloat)).zero_();
+  compute_ = compute.type == at::kFloat ? values_
+                                        : flat_buffer(size_, values_.options().dtype(compute.type)).zero_();
   for (Slot& slot : slots_) {
     slot.parameter.value = view_of(values_, slot);
     slot.parameter.compute = view_of(compute_, slot);
@@ -77,7 +90,7 @@ void Parameters::assign(const at::Tensor& flat) {
   compute_.copy_(values_);
 }
 
-at::Tensor Parameters::zeros() const { return values_.new_zeros({size_}); }
+at::Tensor Parameters::zeros() const { return flat_buffer(size_, values_.options()).zero_(); }
 
 NamedTensors Parameters::named(const at::Tensor& flat) const {
   NamedTensors tensors;

@@ -16,6 +16,9 @@ struct Start {
   double deviation = 0;
 };
 
+// Uninitialised. In main memory it has huge pages where the system gives them.
+at::Tensor flat_buffer(int64_t size, const at::TensorOptions& options);
+
 // All parameters of a model in one flat buffer, in the order in which its layers declare them.
 // Gradients and optimiser state have buffers of the same layout.
 class Parameters {

@@ -1,5 +1,6 @@
 #include "trainer/model/safetensors.h"
 
+#include "support/hash.h"
 #include "support/stored.h"
 
 namespace qestrel {
@@ -13,7 +14,7 @@ Json shape_of(const at::Tensor& tensor) { return tensor.sizes().vec(); }
 
 }  // namespace
 
-void write_safetensors(const fs::path& path, const NamedTensors& tensors) {
+std::string write_safetensors(const fs::path& path, const NamedTensors& tensors) {
   Json entries = Json::object();
   size_t offset = 0;
   for (const auto& [name, tensor] : tensors) {
@@ -25,13 +26,24 @@ void write_safetensors(const fs::path& path, const NamedTensors& tensors) {
   header.resize((header.size() + 7) / 8 * 8, ' ');
   const uint64_t length = header.size();
   File file = File::create(path);
-  file.write({reinterpret_cast<const char*>(&length), sizeof length});
-  file.write(header);
+  Checksum checksum;
+  size_t cached = 0;
+  const auto write = [&](std::string_view bytes) {
+    checksum.add(bytes);
+    file.write(bytes);
+    // Gigabytes of fresh page cache cost more than the writing does, and count against a job's memory.
+    if ((cached += bytes.size()) < 64 << 20) return;
+    file.sync_and_uncache();
+    cached = 0;
+  };
+  write({reinterpret_cast<const char*>(&length), sizeof length});
+  write(header);
   for (const auto& entry : tensors) {
     const at::Tensor host = entry.second.cpu();
-    file.write({bytes_of(host).data(), host.nbytes()});
+    write({bytes_of(host).data(), host.nbytes()});
   }
   file.flush();
+  return checksum.hex();
 }
 
 void read_safetensors(const fs::path& path, const NamedTensors& tensors) try {

@@ -13,7 +13,8 @@ namespace qestrel {
 // Contiguous fp32 tensors on any device.
 using NamedTensors = std::vector<std::pair<std::string, at::Tensor>>;
 
-void write_safetensors(const fs::path& path, const NamedTensors& tensors);
+// Returns the file's checksum.
+std::string write_safetensors(const fs::path& path, const NamedTensors& tensors);
 
 // Fills each tensor from the file. One that is missing or has another shape there is an InputError.
 void read_safetensors(const fs::path& path, const NamedTensors& tensors);
