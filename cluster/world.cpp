@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <vector>
@@ -150,6 +151,8 @@ void World::tell(const std::string& message) const {
 
 void World::fail(const std::string& message, int status) const {
   const Stopwatch watch;
+  // The launcher sends this to the rest when the first rank exits, and would report it in place of `status`.
+  std::signal(SIGTERM, SIG_IGN);
   watchdog_.set_step(0);
   watchdog_.waiting_for("the other ranks to fail too");
   if (size_ > 1 && !sleep_until_all_arrive(mpi_->failed, [&] { return watch.seconds() > 3; }))
