@@ -32,7 +32,8 @@ std::string write_safetensors(const fs::path& path, const NamedTensors& tensors)
     checksum.add(bytes);
     file.write(bytes);
     // Gigabytes of fresh page cache cost more than the writing does, and count against a job's memory.
-    if ((cached += bytes.size()) < 64 << 20) return;
+    cached += bytes.size();
+    if (cached < 64 << 20) return;
     file.sync_and_uncache();
     cached = 0;
   };
