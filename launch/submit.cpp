@@ -113,10 +113,10 @@ void submit(SubmitOptions options) {
 
   for (const Planned& planned : chain) at_line(planned.job.name, [&] { slurm_check(planned.script); });
   const Staged lock(ledger.job_files("queue"));  // Against a second submit at the same moment
+  const Ledger queued(out);                      // Read again, since that submit may have changed it
   const auto live = live_jobs(chain);
   for (const Planned& planned : chain) {
-    if (const auto old = live.find(planned.job.script());
-        old != live.end() && !Ledger(out).has(planned.stage)) {
+    if (const auto old = live.find(planned.job.script()); old != live.end() && !queued.has(planned.stage)) {
       throw InputError("{} is queued with other options; end it first, with scancel {}", planned.job.name,
                        old->second.id);
     }

@@ -18,8 +18,10 @@ bool has_its_model(const fs::path& run) {
     return stored.is_object() ? stored.value("steps", Json()) : Json();
   };
   const fs::path config = run / "model" / ModelConfig::kFileName;
-  return fs::exists(config) && (steps(run / "run.json").is_null() || steps(config).is_null() ||
-                                steps(run / "run.json") == steps(config));
+  if (!fs::exists(config)) return false;
+  const Json wanted = steps(run / "run.json");
+  const Json trained = steps(config);
+  return wanted.is_null() || trained.is_null() || wanted == trained;
 }
 
 fs::path model_folder(const fs::path& path) {
