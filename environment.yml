@@ -17,11 +17,12 @@ dependencies:
   - libsentencepiece=0.2.1
   - onednn=3.13.4=omp*
   - libarchive=3.8.9
-  - libutf8proc=2.11.3
+  - icu=78.3
+  - expat=2.8.5
   - nlohmann_json=3.12.0
   - fmt=12.1.0
   - xxhash=0.8.3
-  - zlib=1.3
+  - zlib-ng=2.3.3
   # The tests, and their independent references
   - gtest=1.17.0
   - rapidcheck=2023.4.13

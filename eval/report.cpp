@@ -9,11 +9,11 @@
 namespace qestrel {
 
 std::vector<SystemResult> evaluate_files(const fs::path& gold, const std::vector<fs::path>& predictions,
-                                         Convention convention) {
-  const Scores labels = read_scores(gold);
+                                         Convention convention, const ReadOptions& options) {
+  const Scores labels = read_scores(gold, label_column(), options);
   std::vector<SystemResult> results;
   for (const auto& path : predictions) {
-    const Scores predicted = read_scores(path);
+    const Scores predicted = read_scores(path, prediction_column(), options);
     if (predicted.values.size() != labels.values.size()) {
       throw InputError("{} has {} scores but {} has {}", path.string(),
                        with_commas(std::ssize(predicted.values)), gold.string(),

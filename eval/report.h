@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "eval/metrics.h"
-#include "support/files.h"
+#include "support/read_options.h"
 
 namespace qestrel {
 
@@ -15,7 +15,7 @@ struct SystemResult {
 };
 
 std::vector<SystemResult> evaluate_files(const fs::path& gold, const std::vector<fs::path>& predictions,
-                                         Convention convention);
+                                         Convention convention, const ReadOptions& options);
 
 std::string results_table(const std::vector<SystemResult>& results);
 std::string results_json_lines(const std::vector<SystemResult>& results);

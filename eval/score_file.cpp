@@ -15,7 +15,13 @@ struct Row {
   int64_t line = 0;
 };
 
-constexpr size_t kWmtColumns = 4;
+// Method, segment, score and rank.
+bool is_wmt_row(std::string_view line) {
+  return std::ranges::any_of(std::string_view("\t;,"), [&](char separator) {
+    const Cells cells = cells_of_line(trim(line), separator);
+    return cells.size() == 4 && parse_number(cells[1]) && parse_number(cells[3]);
+  });
+}
 
 // Segments must count up from 1 (or 0) without a gap, or two files could pair different segments.
 void sort_by_segment(std::vector<Row>& rows, const fs::path& path) {
@@ -30,30 +36,41 @@ void sort_by_segment(std::vector<Row>& rows, const fs::path& path) {
   }
 }
 
-}  // namespace
-
-double number_in(const LineReader& reader, std::string_view field) {
-  if (const auto number = parse_number(field)) return *number;
-  if (trim(field).empty()) throw InputError("{}: the line is empty where a number belongs", reader.where());
-  throw InputError("{}: {} is not a number", reader.where(), excerpt(field));
+std::vector<Row> rows_in_columns(Table& table) {
+  enum : uint8_t { kScore, kSegment, kRank };
+  std::vector<Row> rows;
+  while (table.next()) {
+    table.require_whole();
+    rows.push_back({table.has(kSegment) ? table[kSegment].number() : double(rows.size()),
+                    table[kScore].number(), table.has(kRank) ? table[kRank].number() : 0,
+                    table[kScore].line});
+  }
+  return rows;
 }
 
-Scores read_scores(const fs::path& path) {
+// Here a blank line is no empty row to skip, since every score after it would belong to another segment.
+std::vector<Row> bare_rows(Table& table) {
   std::vector<Row> rows;
-  bool wmt = false;
-  for (ParallelLines file({path}); file.next_filled();) {
-    const LineReader& reader = file[0];
-    const auto fields = split(trim(reader.text()), "\t");
-    if (rows.empty()) wmt = fields.size() == kWmtColumns;
-    if (!wmt) {
-      rows.push_back({.segment = double(reader.number()), .score = number_in(reader, reader.line())});
-    } else if (fields.size() == kWmtColumns) {
-      rows.push_back({number_in(reader, fields[1]), number_in(reader, fields[2]),
-                      number_in(reader, fields[3]), reader.number()});
-    } else {
-      throw InputError("{}: {} columns, but the first line has 4", reader.where(), fields.size());
-    }
+  while (table.next()) {
+    const Field line = table.whole_row();
+    const auto expected = std::ssize(rows) + 1;
+    if (line.line != expected) Field{"", line.file, expected}.number();
+    rows.push_back({.segment = double(expected), .score = line.number()});
   }
+  return rows;
+}
+
+}  // namespace
+
+Scores read_scores(const fs::path& path, const Column& column, const ReadOptions& options) {
+  Table table(
+      options.file(path),
+      {column, {"segment", {"segment", "segment-number", "segment-id"}, false}, {"rank", {"rank"}, false}},
+      options.columns.of(path));
+  if (!table.has_columns() && is_wmt_row(table.first_line())) table.use_columns({2, 1, 3});
+  if (!table.has_columns() && trim(table.first_line()).find('\t') != std::string::npos)
+    table.require_columns();
+  std::vector<Row> rows = table.has_columns() ? rows_in_columns(table) : bare_rows(table);
   if (rows.empty()) throw InputError("{} holds no scores", path.string());
   sort_by_segment(rows, path);
 

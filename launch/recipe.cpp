@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "launch/leak_guard.h"
+#include "support/archive.h"
 #include "support/error.h"
 #include "support/progress.h"
 #include "support/text.h"
@@ -13,13 +15,14 @@ using Names = std::map<std::string, std::string>;
 
 // Many options name the prefix of several files.
 void require_data(const fs::path& path) {
-  if (fs::exists(path)) return;
-  const std::string prefix = path.filename().string() + '.';
+  if (fs::exists(outer_file(path))) return;
+  const std::string prefix = path.filename().string();
   std::error_code missing;
   for (const auto& entry : fs::directory_iterator(path.parent_path(), missing)) {
-    if (entry.path().filename().string().starts_with(prefix)) return;
+    const std::string name = entry.path().filename();
+    if (name.starts_with(prefix + '.') || name.starts_with(prefix + "-src.")) return;
   }
-  throw InputError("{} does not exist, nor any {}*; check --data", path.string(), prefix);
+  throw InputError("{} does not exist, nor any {}.*; check --data", path.string(), prefix);
 }
 
 // A word may start with {data}, {out} or the {name} of an earlier section.
@@ -71,10 +74,13 @@ Stage make_stage(const IniSection& section, const RecipeOptions& recipe, const N
     stage.output = usual_output(stage, recipe.out_folder());
     stage.arguments.insert(stage.arguments.end(), {"--out", stage.output});
   }
-  Options options;
-  stage.action = command->declare(options);
-  at_line(section.where, [&] { options.parse(stage.arguments); });
   return stage;
+}
+
+void bind_action(Stage& stage) {
+  Options options;
+  stage.action = find_command(stage.command).declare(options);
+  at_line(stage.where, [&] { options.parse(stage.arguments); });
 }
 
 }  // namespace
@@ -95,6 +101,8 @@ Recipe read_recipe(const RecipeOptions& options) {
     }
   }
   if (recipe.stages.empty()) throw InputError("{} has no [command.name] section", options.path.string());
+  guard_against_leaks(recipe.stages);
+  for (Stage& stage : recipe.stages) bind_action(stage);
   return recipe;
 }
 

@@ -1,8 +1,13 @@
 #include "launch/shared_options.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <memory>
 
+#include "support/encoding.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace qestrel {
 
@@ -15,6 +20,29 @@ void add_languages(Options& options, Languages& languages) {
   options
       .add({"langs", "SOURCE TARGET", "The languages, as the corpus files' endings name them", store, true})
       .required();
+}
+
+void add_per_input(Options& options, const std::string& name, const Arguments& values, PerInput& field,
+                   const std::string& help, const std::function<void(const std::string&)>& check) {
+  const auto store = [=, &field](const Arguments& words) {
+    field.set(name, words, values.size());
+    for (const auto& entry : field.all()) {
+      if (check) std::ranges::for_each(entry.second, check);
+    }
+  };
+  options.add({name, fmt::format("[INPUT] {}...", fmt::join(values, " ")), help, store, true});
+}
+
+void add_read_options(Options& options, ReadOptions& read, const Arguments& columns) {
+  add_per_input(options, "encoding", {"NAME"}, read.encoding,
+                "Of all text files, or of the input before it, such as latin1 or utf-16 (default UTF-8)",
+                [](const std::string& name) {
+                  if (!is_encoding(name))
+                    throw InputError("--encoding takes a name such as latin1 or utf-16, not {}",
+                                     excerpt(name));
+                });
+  add_per_input(options, "columns", columns, read.columns,
+                "Of all tables, or of the input before them, by name or by number from 1");
 }
 
 void add_compute_options(Options& options, ComputeOptions& compute) {

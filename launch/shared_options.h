@@ -10,6 +10,14 @@
 namespace qestrel {
 
 void add_languages(Options& options, Languages& languages);
+
+// --encoding, and --columns with one value for each of `columns`.
+void add_read_options(Options& options, ReadOptions& read, const Arguments& columns);
+
+// An option of the form [VALUES] [INPUT VALUES]... `check` gets each value.
+void add_per_input(Options& options, const std::string& name, const Arguments& values, PerInput& field,
+                   const std::string& help, const std::function<void(const std::string&)>& check = nullptr);
+
 void add_compute_options(Options& options, ComputeOptions& compute);
 
 // Includes the compute options.

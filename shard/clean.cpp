@@ -1,11 +1,12 @@
 #include "shard/clean.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "shard/normalise.h"
+#include "support/encoding.h"
 #include "support/error.h"
 #include "support/hash.h"
-#include "support/lines.h"
 #include "support/parallel.h"
 #include "support/text.h"
 
@@ -13,77 +14,141 @@ namespace qestrel {
 namespace {
 
 constexpr size_t kMaxSentenceBytes = 1 << 16;
+constexpr size_t kBatchBytes = 1 << 20;
+
+// Neighbouring pairs, with their text in one buffer.
+struct Batch {
+  struct Row {
+    size_t source_end;
+    size_t target_end;
+    int64_t line;
+    Fate fate;
+  };
+
+  void add(const RawPair& pair, Fate fate, void (*append)(std::string_view, std::string&)) {
+    append(pair.source, text);
+    const size_t source_end = text.size();
+    append(pair.target, text);
+    rows.push_back({source_end, text.size(), pair.line, fate});
+  }
+
+  RawPair operator[](size_t i) const {
+    const size_t start = i == 0 ? 0 : rows[i - 1].target_end;
+    const std::string_view all = text;
+    return {all.substr(start, rows[i].source_end - start),
+            all.substr(rows[i].source_end, rows[i].target_end - rows[i].source_end), rows[i].line};
+  }
+
+  std::string text;
+  std::vector<Row> rows;
+};
+
+void append_raw(std::string_view bytes, std::string& text) { text += bytes.substr(0, kMaxSentenceBytes + 1); }
 
 // The slack spares short pairs, such as "Undo" and "Rückgängig machen". Bytes, unlike characters,
 // are comparable between Chinese and English too.
-bool has_extreme_ratio(const TextPair& pair) {
+bool has_extreme_ratio(const RawPair& pair) {
   constexpr size_t kSlack = 15;
   const auto [shorter, longer] = std::minmax({pair.source.size(), pair.target.size()});
   return longer + kSlack > 3 * (shorter + kSlack);
 }
 
-// Normalises the pair in place.
-Fate judge(TextPair& pair, const Exclusions& excluded) {
+Fate fate_of_bytes(const RawPair& pair, Fate so_far) {
   if (std::max(pair.source.size(), pair.target.size()) > kMaxSentenceBytes) return Fate::kTooLong;
-  if (!is_text(pair.source) || !is_text(pair.target)) return Fate::kInvalid;
-  pair = {normalise(pair.source), normalise(pair.target)};
+  return is_text(pair.source) && is_text(pair.target) ? so_far : Fate::kInvalid;
+}
+
+Fate fate_of_normalised(const RawPair& pair, const SourceSet& excluded) {
   if (pair.source.empty() || pair.target.empty()) return Fate::kEmpty;
   if (pair.source == pair.target) return Fate::kCopy;
   if (has_extreme_ratio(pair)) return Fate::kRatio;
   return excluded.contains(pair.source) ? Fate::kExcluded : Fate::kKept;
 }
 
+Batch judged(const Batch& raw, const SourceSet& excluded) {
+  Batch clean;
+  clean.text.reserve(raw.text.size() * 5 / 4);
+  clean.rows.reserve(raw.rows.size());
+  for (size_t i = 0; i < raw.rows.size(); ++i) {
+    const Fate fate = fate_of_bytes(raw[i], raw.rows[i].fate);
+    clean.add(raw[i], fate, fate == Fate::kKept ? append_normalised : append_raw);
+    if (fate == Fate::kKept) clean.rows[i].fate = fate_of_normalised(clean[i], excluded);
+  }
+  return clean;
+}
+
+// A few bad lines are noise. More mean that the whole file has another encoding.
+class EncodingCheck {
+ public:
+  explicit EncodingCheck(const Corpus& corpus) : corpus_(corpus) {}
+
+  void count(const RawPair& pair, Fate fate) {
+    ++pairs_;
+    if (fate != Fate::kInvalid) return;
+    if (invalid_++ == 0) {
+      first_line_ = pair.line;
+      first_file_ = is_text(pair.source) ? &corpus_.files.back() : &corpus_.files.front();
+    }
+    if (invalid_ > 10'000 && invalid_ * 4 > pairs_) finish();  // No need to read on
+  }
+
+  void finish() const {
+    if (invalid_ * 100 <= pairs_) return;
+    throw InputError("{}, line {}, and {} of {} pairs in all: {}", first_file_->path.string(), first_line_,
+                     with_commas(invalid_), with_commas(pairs_), not_text(first_file_->encoding));
+  }
+
+ private:
+  const Corpus& corpus_;
+  int64_t pairs_ = 0;
+  int64_t invalid_ = 0;
+  int64_t first_line_ = 0;
+  const TextFile* first_file_ = &corpus_.files.front();
+};
+
 }  // namespace
 
-void Exclusions::add(std::string_view normalised) {
+void SourceSet::add(std::string_view normalised) {
   const std::string key = letters_and_digits(normalised);
   if (!key.empty()) keys_.insert(hash_text(key));
 }
 
-void Exclusions::add_lines_of(const fs::path& path) {
-  for (LineReader reader(path); reader.next();) add(normalise(reader.text()));
+void read_sources(const Corpus& corpus, const std::function<void(std::string)>& visit) {
+  corpus.read([&](const RawPair& pair) {
+    if (is_text(pair.source)) return visit(normalise(pair.source));
+    const TextFile& file = corpus.files.front();
+    throw InputError("{}, line {}: {}", file.path.string(), pair.line, not_text(file.encoding));
+  });
 }
 
-bool Exclusions::contains(std::string_view normalised) const {
+bool SourceSet::contains(std::string_view normalised) const {
   return !keys_.empty() && keys_.contains(hash_text(letters_and_digits(normalised)));
 }
 
-Tally clean_corpus(const Corpus& corpus, const Exclusions& excluded, int threads,
-                   const std::function<void(const TextPair&)>& keep) {
-  Tally tally{corpus.name};
-  int64_t judged = 0;
-  int64_t first_invalid = 0;
-  std::vector<TextPair> waiting;
-  size_t waiting_bytes = 0;
-
-  const auto judge_waiting = [&] {
-    std::vector<Fate> fates(waiting.size());
-    parallel_for(waiting.size(), threads, [&](size_t i, int) { fates[i] = judge(waiting[i], excluded); });
-    for (size_t i = 0; i < waiting.size(); ++i) {
-      ++judged;
-      if (fates[i] == Fate::kInvalid && first_invalid == 0) first_invalid = judged;
-      if (fates[i] == Fate::kKept) {
-        keep(waiting[i]);
-      } else {
-        ++tally[fates[i]];
-      }
+void clean_corpus(const Corpus& corpus, const SourceSet& excluded, size_t threads,
+                  const CleanVisitor& visit) {
+  EncodingCheck encoding(corpus);
+  const auto conclude = [&](const Batch& clean) {
+    for (size_t i = 0; i < clean.rows.size(); ++i) {
+      encoding.count(clean[i], clean.rows[i].fate);
+      visit(clean[i], clean.rows[i].fate);
     }
-    waiting.clear();
-    waiting_bytes = 0;
   };
-  corpus.read([&](std::string_view source, std::string_view target) {
-    waiting.push_back({std::string(source), std::string(target)});
-    waiting_bytes += sizeof(TextPair) + source.size() + target.size();
-    if (waiting_bytes > 4 << 20) judge_waiting();
+  OrderedJobs jobs(threads);
+  Batch batch;
+  const auto submit = [&] {
+    jobs.add([&, raw = std::exchange(batch, {})](size_t /*slot*/) {
+      return [&, clean = judged(raw, excluded)] { conclude(clean); };
+    });
+    batch.text.reserve(kBatchBytes + 2 * kMaxSentenceBytes + 2);
+  };
+  corpus.read([&](const RawPair& pair) {
+    batch.add(pair, pair.whole ? Fate::kKept : Fate::kIncomplete, append_raw);
+    if (batch.text.size() + batch.rows.size() * sizeof(Batch::Row) > kBatchBytes) submit();
   });
-  judge_waiting();
-
-  if (tally[Fate::kInvalid] * 100 > judged) {
-    throw InputError(
-        "{}: {} of {} pairs are not UTF-8 text, the first at line {}; convert the files with iconv",
-        corpus.name, with_commas(tally[Fate::kInvalid]), with_commas(judged), first_invalid);
-  }
-  return tally;
+  submit();
+  jobs.finish();
+  encoding.finish();
 }
 
 }  // namespace qestrel

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "shard/clean.h"
-
 namespace qestrel {
+
+struct TextPair {
+  std::string source;
+  std::string target;
+};
 
 // A good translation with errors made on purpose, and labels that say where and how many.
 struct Damaged {

@@ -5,25 +5,34 @@
 
 namespace qestrel {
 
-Pieces Encoder::encode_normalised(std::string_view normalised) {
-  constexpr size_t kMostKnown = 1 << 18;  // About 30 MB
-  Pieces pieces;
-  for (const std::string_view word : split(normalised, " ")) {
-    auto found = known_.find(word);
-    if (found == known_.end()) {
-      if (known_.size() >= kMostKnown) known_.clear();
-      found = known_.emplace(word, vocabulary_.encode(word)).first;
-    }
-    pieces.insert(pieces.end(), found->second.begin(), found->second.end());
+void Encoder::append_normalised(std::string_view normalised, Pieces& pieces) {
+  for_each_word(normalised, [&](std::string_view word) {
+    const auto found = known_.find(word);
+    const auto [count, first] = found != known_.end() ? found->second : learn(word);
+    if (count == 1) return pieces.push_back(first);
+    for (int32_t i = 0; i < count; ++i) pieces.push_back(pieces_[first + i]);
+  });
+}
+
+Encoder::Known Encoder::learn(std::string_view word) {
+  constexpr size_t kEntryBytes = 100;  // With the table's empty places, and its old copy while it grows
+  if (used_ > memory_) {
+    known_.clear();
+    pieces_.clear();
+    used_ = 0;
   }
-  return pieces;
+  const Pieces pieces = vocabulary_.encode(word);
+  const Known known = {int32_t(pieces.size()), pieces.size() == 1 ? pieces.front() : int32_t(pieces_.size())};
+  pieces_.insert(pieces_.end(), pieces.begin(), pieces.end());
+  used_ += kEntryBytes + word.size() + 2 * sizeof(int32_t) * pieces.size();
+  known_.emplace(word, known);
+  return known;
 }
 
 Sentence Encoder::encode(std::string_view text) {
   Sentence sentence;
   for (const std::string_view word : split(text)) {
-    const Pieces pieces = encode_normalised(normalise(word));
-    sentence.pieces.insert(sentence.pieces.end(), pieces.begin(), pieces.end());
+    append_normalised(normalise(word), sentence.pieces);
     sentence.word_of_piece.resize(sentence.pieces.size(), sentence.words++);
   }
   return sentence;

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 #include "shard/vocabulary.h"
+#include "shard/words.h"
 
 namespace qestrel {
 
@@ -18,18 +19,26 @@ struct Sentence {
 // Turns text into pieces, and remembers each word's, since most words recur. One for each thread.
 class Encoder {
  public:
-  explicit Encoder(Vocabulary vocabulary) : vocabulary_(std::move(vocabulary)) {}
+  // It forgets all words when they fill about `memory` bytes.
+  explicit Encoder(Vocabulary vocabulary, size_t memory = 32 << 20)
+      : vocabulary_(std::move(vocabulary)), memory_(memory) {}
 
-  Pieces encode_normalised(std::string_view normalised);
+  void append_normalised(std::string_view normalised, Pieces& pieces);
   Sentence encode(std::string_view text);
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
+  struct Known {
+    int32_t count;
+    int32_t first;  // A word's only piece, or else where its pieces stand in pieces_
   };
 
+  Known learn(std::string_view word);
+
   Vocabulary vocabulary_;
-  std::unordered_map<std::string, Pieces, Hash, std::equal_to<>> known_;
+  size_t memory_;
+  size_t used_ = 0;
+  boost::unordered_flat_map<std::string, Known, WordHash, std::equal_to<>> known_;
+  Pieces pieces_;
 };
 
 }  // namespace qestrel

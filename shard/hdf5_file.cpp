@@ -47,22 +47,15 @@ std::vector<T> read_range(const HighFive::File& file, const std::string& name, s
 
 }  // namespace
 
-void write_hdf5(const fs::path& path, std::span<const Pair> pairs, int64_t vocabulary_size,
-                int format_version) {
+void write_hdf5(const fs::path& path, const PackedPairs& pairs, int64_t vocabulary_size, int format_version) {
   const HighFive::SilenceHDF5 quiet;
   HighFive::File file = open_file(path, HighFive::File::Truncate);
   file.createAttribute("format_version", format_version);
-  for (const auto& [name, side] : kSides) {
-    Pieces pieces;
-    std::vector<int64_t> offsets = {0};
-    for (const Pair& pair : pairs) {
-      pieces.insert(pieces.end(), (pair.*side).begin(), (pair.*side).end());
-      offsets.push_back(std::ssize(pieces));
-    }
-    const auto write_pieces =
-        vocabulary_size <= 1 << 16 ? write_dataset<uint16_t, int32_t> : write_dataset<int32_t, int32_t>;
-    write_pieces(file, fmt::format("{}_pieces", name), pieces);
-    write_dataset<int64_t>(file, fmt::format("{}_offsets", name), offsets);
+  const auto write_pieces =
+      vocabulary_size <= 1 << 16 ? write_dataset<uint16_t, int32_t> : write_dataset<int32_t, int32_t>;
+  for (const auto& [name, side] : {std::pair{"source", &pairs.source}, std::pair{"target", &pairs.target}}) {
+    write_pieces(file, fmt::format("{}_pieces", name), side->pieces);
+    write_dataset<int64_t>(file, fmt::format("{}_offsets", name), side->offsets);
   }
   file.flush();
 }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "shard/corpus.h"
+#include "shard/corpus_filter.h"
 
 namespace qestrel {
 
@@ -13,6 +12,9 @@ struct ShardOptions {
   std::vector<fs::path> post_edits;  // QE sets whose sources and post-edits are one more corpus
   std::vector<fs::path> dev;         // Corpora to validate on
   std::vector<fs::path> exclude;     // Files of source sentences to keep out of training
+  std::vector<fs::path> held_out;    // The same, but finished shards stand even if these change
+  ReadOptions read;
+  FilterOptions filter;
   fs::path out;
   fs::path vocabulary;  // Empty: learn one
   int64_t vocabulary_size = 32000;

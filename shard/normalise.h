@@ -13,6 +13,9 @@ constexpr int kNormaliserVersion = 1;
 // Tokens are separated by one space. `text` must be valid UTF-8.
 std::string normalise(std::string_view text);
 
+// The same, after what `tokens` holds.
+void append_normalised(std::string_view text, std::string& tokens);
+
 // The lower-cased letters and digits: what is left to tell that two sentences are the same one.
 std::string letters_and_digits(std::string_view normalised);
 

@@ -10,8 +10,8 @@ int64_t count_tokens(std::span<const Pair> pairs) {
   return tokens;
 }
 
-uint64_t hash_pieces(const Pair& pair) {
-  return hash_values<int32_t>(pair.target, hash_values<int32_t>(pair.source));
+uint64_t hash_pieces(std::span<const int32_t> source, std::span<const int32_t> target) {
+  return hash_values(target, hash_values(source));
 }
 
 }  // namespace qestrel

@@ -25,7 +25,31 @@ struct Pair {
 int64_t count_tokens(std::span<const Pair> pairs);
 
 // The hash of the pair's pieces.
-uint64_t hash_pieces(const Pair& pair);
+uint64_t hash_pieces(std::span<const int32_t> source, std::span<const int32_t> target);
+inline uint64_t hash_pieces(const Pair& pair) { return hash_pieces(pair.source, pair.target); }
+
+// Many pairs' pieces, end to end, as a shard holds them.
+struct PackedPairs {
+  struct Side {
+    Pieces pieces;
+    std::vector<int64_t> offsets = {0};
+
+    std::span<const int32_t> operator[](size_t pair) const {
+      return std::span(pieces).subspan(offsets[pair], offsets[pair + 1] - offsets[pair]);
+    }
+  };
+
+  Side source;
+  Side target;
+
+  int64_t size() const { return std::ssize(source.offsets) - 1; }
+
+  // Makes a pair of the pieces that were added since the last.
+  void end_pair() {
+    source.offsets.push_back(std::ssize(source.pieces));
+    target.offsets.push_back(std::ssize(target.pieces));
+  }
+};
 
 // Pairs in blocks that are read whole, so that a reader holds nothing for each pair of a corpus.
 class PairBlocks {

@@ -4,67 +4,127 @@
 #include <cstring>
 #include <tuple>
 
-#include "support/hash.h"
-
 namespace qestrel {
 namespace {
 
-constexpr int kFileBits = 8;
+constexpr int kLevelBits = 8;
+constexpr int kLastLevel = 64 / kLevelBits - 1;
 
 struct Header {
   uint64_t hash;
-  uint64_t corpus;
+  int64_t line;
+  uint32_t corpus;
+  uint32_t copy;
   uint32_t source_bytes;
   uint32_t target_bytes;
 };
 
-std::vector<Spool::Entry> sorted_entries(std::string_view bytes) {
-  std::vector<Spool::Entry> entries;
-  while (!bytes.empty()) {
-    Header header{};
+// Returns the bytes after the last whole entry.
+std::string_view parse(std::string_view bytes, std::vector<Spool::Entry>& entries) {
+  for (Header header{}; bytes.size() >= sizeof header;) {
     std::memcpy(&header, bytes.data(), sizeof header);
-    bytes.remove_prefix(sizeof header);
-    entries.push_back({header.hash, uint32_t(header.corpus), bytes.substr(0, header.source_bytes),
-                       bytes.substr(header.source_bytes, header.target_bytes)});
-    bytes.remove_prefix(header.source_bytes + header.target_bytes);
+    const std::string_view text = bytes.substr(sizeof header);
+    if (text.size() < size_t(header.source_bytes) + header.target_bytes) break;
+    entries.push_back({header.hash,
+                       {text.substr(0, header.source_bytes),
+                        text.substr(header.source_bytes, header.target_bytes), header.line},
+                       header.corpus,
+                       uint16_t(header.copy)});
+    bytes = text.substr(header.source_bytes + header.target_bytes);
   }
-  std::ranges::sort(entries, {},
-                    [](const auto& e) { return std::tie(e.hash, e.source, e.target, e.corpus); });
-  for (size_t i = 1; i < entries.size(); ++i) {
-    entries[i].duplicate =
-        entries[i].source == entries[i - 1].source && entries[i].target == entries[i - 1].target;
-  }
-  return entries;
+  return bytes;
+}
+
+auto identity(const Spool::Entry& entry) {
+  return std::tie(entry.hash, entry.pair.source, entry.pair.target);
 }
 
 }  // namespace
 
-Spool::Spool(fs::path folder) : folder_(std::move(folder)) {
+Spool::Spool(fs::path folder, size_t sort_bytes, int level)
+    : folder_(std::move(folder)), sort_bytes_(sort_bytes), level_(level), buckets_(1 << kLevelBits) {
   fs::create_directory(folder_);
-  for (int i = 0; i < 1 << kFileBits; ++i) files_.push_back(File::create(folder_ / std::to_string(i)));
 }
 
 Spool::~Spool() {
-  files_.clear();  // NFS cannot remove a folder with open files
+  buckets_.clear();  // NFS cannot remove a folder with open files
   std::error_code ignored;
   fs::remove_all(folder_, ignored);
 }
 
-void Spool::add(const TextPair& pair, uint32_t corpus) {
-  const Header header = {hash_text(pair.target, hash_text(pair.source)), corpus, uint32_t(pair.source.size()),
+void Spool::add(const Entry& entry) {
+  const RawPair& pair = entry.pair;
+  const Header header = {entry.hash,
+                         pair.line,
+                         entry.corpus,
+                         entry.copy,
+                         uint32_t(pair.source.size()),
                          uint32_t(pair.target.size())};
-  File& file = files_[header.hash >> (64 - kFileBits)];
-  file.write({reinterpret_cast<const char*>(&header), sizeof header});
-  file.write(pair.source);
-  file.write(pair.target);
+  const size_t number = entry.hash << (level_ * kLevelBits) >> (64 - kLevelBits);
+  Bucket& bucket = buckets_[number];
+  bucket.tail.append(reinterpret_cast<const char*>(&header), sizeof header)
+      .append(pair.source)
+      .append(pair.target);
+  if (bucket.tail.size() < std::min<size_t>(sort_bytes_, 60 << 10)) return;
+  if (!bucket.file) bucket.file = File::append(folder_ / std::to_string(number));
+  bucket.file->write(bucket.tail);
+  bucket.file->flush();
+  bucket.file_bytes += bucket.tail.size();
+  bucket.tail.clear();
 }
 
-void Spool::read(const std::function<bool(std::span<const Entry>)>& visit) {
-  for (size_t i = 0; i < files_.size(); ++i) {
-    files_[i].flush();
-    const std::string bytes = read_file(folder_ / std::to_string(i));
-    if (!visit(sorted_entries(bytes))) return;
+// Gives `visit` the bucket's entries in the order of their arrival.
+bool Spool::read_parts(size_t number, size_t part_bytes,
+                       const std::function<bool(std::shared_ptr<Sorted>)>& visit) {
+  const Bucket& bucket = buckets_[number];
+  std::optional<File> file;
+  if (bucket.file_bytes > 0) file = File::open(folder_ / std::to_string(number));
+  std::string rest;
+  for (size_t left = bucket.file_bytes; true;) {
+    auto part = std::make_shared<Sorted>();
+    const size_t wanted = std::min(left, part_bytes);
+    left -= wanted;
+    part->bytes.reserve(rest.size() + wanted + bucket.tail.size());
+    part->bytes.append(rest).resize(rest.size() + wanted);
+    if (file && file->read(std::span(part->bytes).last(wanted)) != wanted)
+      throw std::runtime_error("the temporary files in " + folder_.string() + " were changed");
+    if (left == 0) part->bytes += bucket.tail;
+    rest = parse(part->bytes, part->entries);
+    if (!part->entries.empty() && !visit(std::move(part))) return false;
+    if (left == 0) return true;
   }
+}
+
+// A bucket comes in several parts only at the last level, where all its hashes are the same.
+bool Spool::read_sorted(size_t bucket, const Visitor& visit) {
+  std::shared_ptr<Sorted> earlier;
+  return read_parts(bucket, sort_bytes_, [&](std::shared_ptr<Sorted> part) {
+    std::ranges::stable_sort(part->entries, {}, identity);
+    const Entry* last = earlier ? &earlier->entries.back() : nullptr;
+    for (Entry& entry : part->entries) {
+      entry.duplicate = last != nullptr && identity(*last) == identity(entry);
+      last = &entry;
+    }
+    earlier = std::move(part);
+    return visit(earlier);
+  });
+}
+
+bool Spool::read(const Visitor& visit) {
+  for (Bucket& bucket : buckets_) bucket.file.reset();
+  for (size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
+    if (buckets_[bucket].file_bytes <= sort_bytes_ || level_ == kLastLevel) {
+      if (!read_sorted(bucket, visit)) return false;
+      continue;
+    }
+    Spool finer(folder_ / "finer", sort_bytes_, level_ + 1);
+    read_parts(bucket, sort_bytes_, [&](const std::shared_ptr<Sorted>& part) {
+      for (const Entry& entry : part->entries) finer.add(entry);
+      return true;
+    });
+    if (!finer.read(visit)) return false;
+  }
+  return true;
 }
 
 }  // namespace qestrel

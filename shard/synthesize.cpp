@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "shard/clean.h"
 #include "shard/damage.h"
 #include "shard/normalise.h"
 #include "support/hash.h"
@@ -19,11 +20,13 @@ constexpr const char* kFileName = "synthetic.json";
 // The pairs with the lowest hashes: a sample without duplicates, in a shuffled order.
 std::vector<TextPair> sample(const SynthesizeOptions& options) {
   std::map<uint64_t, TextPair> lowest;
-  for (const auto& path : options.corpora) {
-    clean_corpus(find_corpus(path, options.languages), {}, 1, [&](const TextPair& pair) {
+  options.read.require_among(options.corpora);
+  for (const Corpus& corpus : find_corpora(options.corpora, options.languages, options.read)) {
+    clean_corpus(corpus, {}, 1, [&](const RawPair& pair, Fate fate) {
       constexpr size_t kLongest = 1000;  // Bytes; longer text is no sentence
-      if (pair.source.size() > kLongest || pair.target.size() > kLongest) return;
-      lowest.try_emplace(hash_text(pair.target, hash_text(pair.source, options.seed)), pair);
+      if (fate != Fate::kKept || pair.source.size() > kLongest || pair.target.size() > kLongest) return;
+      lowest.try_emplace(hash_text(pair.target, hash_text(pair.source, options.seed)),
+                         std::string(pair.source), std::string(pair.target));
       if (std::ssize(lowest) > options.pairs) lowest.erase(std::prev(lowest.end()));
     });
   }

@@ -9,6 +9,7 @@ namespace qestrel {
 struct SynthesizeOptions {
   Languages languages;
   std::vector<fs::path> corpora;
+  ReadOptions read;
   fs::path out;
   int64_t pairs = 100'000;  // The most pairs to take from the corpora
   int64_t copies = 1;       // Differently damaged copies of each training pair

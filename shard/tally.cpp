@@ -1,19 +1,57 @@
 #include "shard/tally.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include <algorithm>
+
+#include "support/encoding.h"
 #include "support/text.h"
 
 namespace qestrel {
+namespace {
 
-std::string tally_table(const std::vector<Tally>& tallies) {
-  std::string table = fmt::format("{:>10}  corpus", fmt::join(kFateNames, ""));
-  for (const Tally& tally : tallies) {
-    table += '\n';
-    for (const int64_t pairs : tally.pairs) table += fmt::format(" {:>9}", with_commas(pairs));
-    table += "  " + tally.corpus;
+// The start of any bytes as a cell that a terminal or a spreadsheet shows as text.
+std::string cell_of(std::string_view bytes) {
+  constexpr size_t kShownBytes = 1000;
+  bytes = bytes.substr(0, kShownBytes);
+  std::string cell(trim(on_one_line(is_text(bytes) ? bytes : decoded(bytes, "UTF-8"))));
+  std::ranges::replace_if(cell, [](char byte) { return uint8_t(byte) < ' '; }, '?');
+  // A spreadsheet runs what begins as a formula does, and reads on past tabs after a quote.
+  return cell.find_first_of("=+-@\"") == 0 ? '\'' + cell : cell;
+}
+
+}  // namespace
+
+Tally::Tally(const fs::path& folder) : dropped_(File::create(folder / kFileName)) {
+  dropped_.write("corpus\tline\treason\tsource\ttarget\n");
+}
+
+uint32_t Tally::add_corpus(const fs::path& name, const std::string& split) {
+  rows_.push_back({name, split});
+  name_cells_.push_back(cell_of(name.filename().string()));
+  return rows_.size() - 1;
+}
+
+void Tally::count(uint32_t corpus, Fate fate, const RawPair& pair) {
+  ++rows_[corpus].pairs.at(size_t(fate));
+  if (fate == Fate::kKept || fate == Fate::kRepeated || fate == Fate::kSubsampled) return;
+  dropped_.write(fmt::format("{}\t{}\t{}\t{}\t{}\n", name_cells_[corpus], pair.line,
+                             kFateNames.at(size_t(fate)), cell_of(pair.source), cell_of(pair.target)));
+}
+
+std::string Tally::table(const std::string& split) const {
+  std::vector<Row> rows = rows_;
+  std::erase_if(rows, [&](const Row& row) { return row.split != split; });
+  std::vector<std::string> lines(rows.size() + 1);
+  for (size_t fate = 0; fate < kFateNames.size(); ++fate) {
+    if (fate > 0 && std::ranges::none_of(rows, [&](const Row& row) { return row.pairs[fate] > 0; })) continue;
+    lines[0] += fmt::format("{:>12}", kFateNames[fate]);
+    for (size_t i = 0; i < rows.size(); ++i)
+      lines[i + 1] += fmt::format("{:>12}", with_commas(rows[i].pairs[fate]));
   }
+  std::string table = lines[0] + "  corpus";
+  for (size_t i = 0; i < rows.size(); ++i)
+    table += fmt::format("\n{}  {}", lines[i + 1], rows[i].corpus.string());
   return table;
 }
 

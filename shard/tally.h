@@ -5,22 +5,55 @@
 #include <string>
 #include <vector>
 
+#include "shard/corpus.h"
+
 namespace qestrel {
 
-// What became of a pair.
-enum class Fate : uint8_t { kKept, kInvalid, kEmpty, kCopy, kRatio, kTooLong, kExcluded, kDuplicate };
-
-constexpr std::array kFateNames = {"kept",  "invalid",  "empty",    "copy",
-                                   "ratio", "too_long", "excluded", "duplicate"};
-
-// How many pairs of a corpus met each fate.
-struct Tally {
-  std::string corpus;
-  std::array<int64_t, kFateNames.size()> pairs{};
-
-  int64_t& operator[](Fate fate) { return pairs.at(size_t(fate)); }
+// What became of a pair. kRepeated counts the further copies of kept pairs.
+enum class Fate : uint8_t {
+  kKept,
+  kIncomplete,
+  kInvalid,
+  kEmpty,
+  kCopy,
+  kRatio,
+  kTooLong,
+  kExcluded,
+  kScore,
+  kSubsampled,
+  kDrifted,
+  kDuplicate,
+  kRepeated
 };
 
-std::string tally_table(const std::vector<Tally>& tallies);
+constexpr std::array kFateNames = {"kept",    "incomplete", "invalid",  "empty", "copy",
+                                   "ratio",   "too_long",   "excluded", "score", "subsampled",
+                                   "drifted", "duplicate",  "repeated"};
+
+// How many pairs of each corpus met each fate, and a file of those that were dropped.
+class Tally {
+ public:
+  static constexpr const char* kFileName = "dropped.tsv";
+
+  struct Row {
+    fs::path corpus;
+    std::string split;
+    std::array<int64_t, kFateNames.size()> pairs{};
+  };
+
+  explicit Tally(const fs::path& folder);
+
+  uint32_t add_corpus(const fs::path& name, const std::string& split);  // Returns its number
+  void count(uint32_t corpus, Fate fate, const RawPair& pair);
+  void finish() { dropped_.flush(); }
+
+  const std::vector<Row>& rows() const { return rows_; }
+  std::string table(const std::string& split) const;  // Without the fates that no pair met
+
+ private:
+  std::vector<Row> rows_;
+  std::vector<std::string> name_cells_;
+  File dropped_;
+};
 
 }  // namespace qestrel

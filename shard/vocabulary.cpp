@@ -21,6 +21,24 @@ Vocabulary::Vocabulary(std::string bytes, const fs::path& origin)
 
 Vocabulary Vocabulary::load(const fs::path& path) { return {read_file(path), path}; }
 
+Vocabulary Vocabulary::load_given(const fs::path& path) {
+  Vocabulary vocabulary = load(path);
+  Pieces by_word = vocabulary.encode("a");
+  for (const int32_t piece : vocabulary.encode("b")) by_word.push_back(piece);
+  bool is_sound = by_word == vocabulary.encode("a b");
+  for (int32_t id = 0; id < vocabulary.size(); ++id) {
+    constexpr std::string_view kSpace = "\u2581";
+    const std::string& piece = vocabulary.model_->IdToPiece(id);
+    const size_t letter = piece.find_first_not_of(kSpace);  // Runs of spaces never occur in normalised text
+    if (letter != std::string::npos && piece.find(kSpace, letter) != std::string::npos) is_sound = false;
+  }
+  if (is_sound) return vocabulary;
+  throw InputError(
+      "{} has pieces that span words, or does not mark where a word begins; train it with SentencePiece's "
+      "defaults for those, or leave out --vocab",
+      path.string());
+}
+
 Vocabulary Vocabulary::load_stored(const fs::path& folder, std::string_view checksum, int normaliser) {
   const fs::path path = folder / kFileName;
   if (normaliser != kNormaliserVersion) {

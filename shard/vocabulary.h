@@ -21,6 +21,9 @@ class Vocabulary {
 
   static Vocabulary load(const fs::path& path);
 
+  // A user's own model. Refuses one whose pieces of a sentence are not those of its words, one after another.
+  static Vocabulary load_given(const fs::path& path);
+
   // The vocabulary in a folder of shards or of a model, which must be the one that the folder was made with.
   static Vocabulary load_stored(const fs::path& folder, std::string_view checksum, int normaliser);
 

@@ -1,5 +1,7 @@
 #include "shard/writer.h"
 
+#include <utility>
+
 #include "shard/hdf5_file.h"
 #include "support/hash.h"
 
@@ -11,14 +13,22 @@ ShardWriter::ShardWriter(fs::path folder, std::string name, const Manifest& mani
       vocabulary_size_(manifest.vocabulary_size),
       block_pairs_(manifest.block_pairs) {}
 
-void ShardWriter::add(Pair pair) {
+void ShardWriter::add(std::span<const int32_t> source, std::span<const int32_t> target) {
   constexpr int64_t kFileBlocks = 128;  // About 35 MB, so a reader checks a file's checksum in no time
-  pairs_.push_back(std::move(pair));
-  if (std::ssize(pairs_) == kFileBlocks * block_pairs_) write_file();
+  if (pairs_.size() % block_pairs_ == 0) block_tokens_.push_back(0);
+  pairs_.source.pieces.insert(pairs_.source.pieces.end(), source.begin(), source.end());
+  pairs_.target.pieces.insert(pairs_.target.pieces.end(), target.begin(), target.end());
+  pairs_.end_pair();
+  const auto tokens = int64_t(source.size() + target.size());
+  block_tokens_.back() += tokens;
+  split_.tokens += tokens;
+  ++split_.pairs;
+  content_hash_ += hash_pieces(source, target);
+  if (pairs_.size() == kFileBlocks * block_pairs_) write_file();
 }
 
 Split ShardWriter::finish() {
-  if (!pairs_.empty()) write_file();
+  if (pairs_.size() > 0) write_file();
   split_.content_hash = to_hex(content_hash_);
   return split_;
 }
@@ -29,15 +39,13 @@ void ShardWriter::write_file() {
   write_hdf5(folder_ / file.name, pairs_, vocabulary_size_, Manifest::kFormat.version);
   file.bytes = int64_t(fs::file_size(folder_ / file.name));
   file.checksum = file_checksum(folder_ / file.name);
-  for (const Pair& pair : pairs_) {
-    if (file.pairs++ % block_pairs_ == 0) file.block_tokens.push_back(0);
-    file.block_tokens.back() += pair.tokens();
-    split_.tokens += pair.tokens();
-    content_hash_ += hash_pieces(pair);
-  }
-  split_.pairs += file.pairs;
+  file.pairs = pairs_.size();
+  file.block_tokens = std::exchange(block_tokens_, {});
   split_.files.push_back(std::move(file));
-  pairs_.clear();
+  for (PackedPairs::Side* side : {&pairs_.source, &pairs_.target}) {
+    side->pieces.clear();
+    side->offsets.resize(1);
+  }
 }
 
 }  // namespace qestrel

@@ -12,7 +12,7 @@ class ShardWriter {
  public:
   ShardWriter(fs::path folder, std::string name, const Manifest& manifest);
 
-  void add(Pair pair);
+  void add(std::span<const int32_t> source, std::span<const int32_t> target);
   Split finish();
 
  private:
@@ -22,7 +22,8 @@ class ShardWriter {
   std::string name_;
   int64_t vocabulary_size_;
   int64_t block_pairs_;
-  std::vector<Pair> pairs_;
+  PackedPairs pairs_;
+  std::vector<int64_t> block_tokens_;
   uint64_t content_hash_ = 0;
   Split split_;
 };

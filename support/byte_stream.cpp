@@ -1,94 +1,68 @@
 #include "support/byte_stream.h"
 
-#include <archive.h>
-#include <unistd.h>
-#include <zlib.h>
+#include <future>
+#include <utility>
 
-#include <vector>
-
+#include "support/archive.h"
+#include "support/encoding.h"
 #include "support/error.h"
 
 namespace qestrel {
 namespace {
 
-[[noreturn]] void damaged(const fs::path& path, const char* cause) {
-  throw InputError("{} is cut short or corrupt ({})", path.string(), cause != nullptr ? cause : "bad data");
-}
-
-class ArchiveStream final : public ByteStream {
+// Reads and decompresses the next part on another thread, while the last one is used.
+class ReadAhead final : public ByteStream {
  public:
-  explicit ArchiveStream(const fs::path& path)
-      : path_(path), file_(File::open(path == "-" ? "/dev/stdin" : path)) {
-    archive_read_support_filter_gzip(archive_.get());
-    archive_read_support_filter_xz(archive_.get());
-    archive_read_support_filter_bzip2(archive_.get());
-    archive_read_support_filter_zstd(archive_.get());
-    archive_read_support_format_raw(archive_.get());
-    archive_read_support_format_empty(archive_.get());
-    archive_entry* entry = nullptr;
-    int status = archive_read_open_fd(archive_.get(), file_.descriptor(), 1 << 16);
-    if (status == ARCHIVE_OK) status = archive_read_next_header(archive_.get(), &entry);
-    if (status < 0) damaged(path_, archive_error_string(archive_.get()));
-    empty_ = status == ARCHIVE_EOF;
-  }
+  explicit ReadAhead(Bytes source) : source_(std::move(source)) { refill(std::string(1 << 16, '\0')); }
 
   size_t read(std::span<char> buffer) override {
-    const la_ssize_t got = empty_ ? 0 : archive_read_data(archive_.get(), buffer.data(), buffer.size());
-    if (got < 0) damaged(path_, archive_error_string(archive_.get()));
+    if (unread_.empty() && next_.valid()) {
+      std::string used = std::exchange(part_, next_.get());
+      unread_ = part_;
+      used.resize(std::min<size_t>(2 * part_.size(), 1 << 20));
+      if (!part_.empty()) refill(std::move(used));
+    }
+    const size_t got = unread_.copy(buffer.data(), buffer.size());
+    unread_.remove_prefix(got);
     return got;
   }
 
  private:
-  fs::path path_;
-  File file_;
-  std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
-  bool empty_ = false;
-};
-
-// libarchive skips gzip's checksum, so a flipped bit would pass as other text. zlib checks it.
-class GzipStream final : public ByteStream {
- public:
-  explicit GzipStream(const fs::path& path)
-      : path_(path), file_(gzdopen(dup(File::open(path).descriptor()), "rb"), gzclose) {}
-
-  size_t read(std::span<char> buffer) override {
-    const int got = gzread(file_.get(), buffer.data(), buffer.size());
-    int error = Z_OK;
-    gzerror(file_.get(), &error);
-    if (error != Z_OK) damaged(path_, error == Z_BUF_ERROR ? "unexpected end" : zError(error));
-    return got;
+  void refill(std::string part) {
+    next_ = std::async(std::launch::async, [this, part = std::move(part)]() mutable {
+      size_t filled = 0;
+      for (size_t got = 1; got > 0 && filled < part.size(); filled += got)
+        got = source_->read(std::span(part).subspan(filled));
+      part.resize(filled);
+      return std::move(part);
+    });
   }
 
- private:
-  fs::path path_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  Bytes source_;
+  std::string part_;
+  std::string_view unread_;
+  std::future<std::string> next_;
 };
-
-std::vector<fs::path> forms_of(const fs::path& path) {
-  if (fs::exists(path)) return {path};
-  std::vector<fs::path> found;
-  for (const char* ending : {".gz", ".xz", ".bz2", ".zst"}) {
-    if (fs::exists(with_suffix(path, ending))) found.push_back(with_suffix(path, ending));
-  }
-  return found;
-}
 
 }  // namespace
 
-std::unique_ptr<ByteStream> open_stream(const fs::path& path) {
-  if (path.extension() == ".gz") return std::make_unique<GzipStream>(path);
-  return std::make_unique<ArchiveStream>(path);
+Bytes open_stream(const TextFile& file) {
+  Bytes bytes = open_unpacked(file.path);
+  if (!file.encoding.empty()) bytes = decoded(std::move(bytes), file.encoding);
+  // A thread that waits on a silent pipe could not be ended.
+  return is_pipe(file.path) ? std::move(bytes) : std::make_unique<ReadAhead>(std::move(bytes));
 }
 
-fs::path find_perhaps_compressed(const fs::path& path) {
-  const auto found = forms_of(path);
-  if (found.empty()) throw InputError("{} does not exist, nor with .gz, .xz, .bz2 or .zst", path.string());
-  if (found.size() > 1) {
-    throw InputError("both {} and {} exist; keep one of them", found[0].string(), found[1].string());
+std::string read_stream(const TextFile& file, size_t limit) {
+  const Bytes stream = open_stream(file);
+  std::string content;
+  std::string part(1 << 16, '\0');
+  while (const size_t got = stream->read(part)) {
+    if (content.size() + got > limit)
+      throw InputError("{} is larger than the limit of {} MiB", file.path.string(), limit >> 20);
+    content.append(part, 0, got);
   }
-  return found.front();
+  return content;
 }
-
-bool exists_perhaps_compressed(const fs::path& path) { return !forms_of(path).empty(); }
 
 }  // namespace qestrel

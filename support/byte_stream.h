@@ -2,12 +2,12 @@
 
 #include <memory>
 #include <span>
+#include <string>
 
 #include "support/files.h"
 
 namespace qestrel {
 
-// The bytes of a plain, .gz, .xz, .bz2 or .zst file, or of standard input for "-".
 class ByteStream {
  public:
   virtual ~ByteStream() = default;
@@ -16,10 +16,20 @@ class ByteStream {
   virtual size_t read(std::span<char> buffer) = 0;
 };
 
-std::unique_ptr<ByteStream> open_stream(const fs::path& path);
+using Bytes = std::unique_ptr<ByteStream>;
 
-// `path` itself, or the one compressed file that has its name and one more ending.
-fs::path find_perhaps_compressed(const fs::path& path);
-bool exists_perhaps_compressed(const fs::path& path);
+// A file, "-" for standard input, or ARCHIVE/MEMBER; any of them plain or compressed.
+struct TextFile {
+  TextFile(fs::path path, std::string encoding = "") : path(std::move(path)), encoding(std::move(encoding)) {}
+
+  fs::path path;
+  std::string encoding;  // Empty: UTF-8
+};
+
+// The file's bytes, decompressed, and turned into UTF-8 if it has another encoding.
+Bytes open_stream(const TextFile& file);
+
+// All of them, or an InputError if there are more than `limit`.
+std::string read_stream(const TextFile& file, size_t limit);
 
 }  // namespace qestrel

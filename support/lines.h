@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,24 +12,42 @@ namespace qestrel {
 // Of a longer line only this much and one more byte is kept, so memory stays bounded.
 constexpr size_t kMaxLineBytes = 1 << 20;
 
+// A line or a table's cell, and where it stands. It is valid until its reader moves on.
+struct Field {
+  std::string_view bytes;
+  const TextFile* file;
+  int64_t line;
+
+  std::string where() const;  // "train.mt, line 12"
+
+  // Each throws an InputError that names the line if the bytes are too long or something else.
+  void require_text() const;
+  std::string text() const;  // With a space for each kind of line break
+  double number() const;
+};
+
 // Reads a file line by line. Only LF ends a line; a byte-order mark is dropped.
 class LineReader {
  public:
-  explicit LineReader(const fs::path& path);
+  explicit LineReader(TextFile file);
 
   bool next();
   const std::string& line() const { return line_; }
+  Field field() const { return {line_, &file_, number_}; }
 
   // The line, or an InputError if it is too long or not UTF-8.
   const std::string& text() const;
 
   int64_t number() const { return number_; }
-  const fs::path& path() const { return path_; }
-  std::string where() const;  // "train.mt, line 12"
+  const TextFile& file() const { return file_; }
+  std::string where() const { return field().where(); }
 
  private:
-  fs::path path_;
-  std::unique_ptr<ByteStream> stream_;
+  bool has_more();
+  void inspect_first_line(bool ends_in_lf);
+
+  TextFile file_;
+  Bytes stream_;
   std::vector<char> buffer_;
   std::string_view unread_;
   std::string line_;
@@ -40,7 +57,7 @@ class LineReader {
 // Reads files whose lines belong together, and refuses them if one is longer by more than blank lines.
 class ParallelLines {
  public:
-  explicit ParallelLines(const std::vector<fs::path>& paths);
+  explicit ParallelLines(const std::vector<TextFile>& files);
 
   bool next();
 
@@ -56,6 +73,6 @@ class ParallelLines {
 };
 
 // Reads the files to their ends, only to refuse them as ParallelLines does. Pipes are left unread.
-void require_parallel(const std::vector<fs::path>& paths);
+void require_parallel(const std::vector<TextFile>& files);
 
 }  // namespace qestrel

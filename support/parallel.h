@@ -1,12 +1,35 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <functional>
+#include <future>
 
 namespace qestrel {
 
 // Calls `work(item, thread)` for each item below `count`, on up to `threads` threads. Exceptions come
 // through.
 void parallel_for(size_t count, int threads, const std::function<void(size_t, int)>& work);
+
+// Does jobs on several threads, and their conclusions on the caller's, in the order of the jobs.
+class OrderedJobs {
+ public:
+  using Conclusion = std::function<void()>;
+
+  // Gets a number below `threads` that no other job has meanwhile, for whatever it cannot share.
+  using Job = std::function<Conclusion(size_t slot)>;
+
+  explicit OrderedJobs(size_t threads) : threads_(threads) {}
+
+  void add(Job job);  // Waits while all threads are busy
+  void finish();
+
+ private:
+  void conclude_oldest();
+
+  size_t threads_;
+  size_t added_ = 0;
+  std::deque<std::future<Conclusion>> running_;
+};
 
 }  // namespace qestrel

@@ -23,6 +23,13 @@ void tell(std::string_view message) {
   show(fmt::format("{}{}\n", ProgressBar::visible() ? kClearLine : "", message));
 }
 
+void show_status(std::string_view line) {
+  if (!ProgressBar::visible()) return;
+  winsize window{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+  show(fmt::format("{}{}", kClearLine, line.substr(0, window.ws_col > 0 ? window.ws_col - 1 : line.size())));
+}
+
 ProgressBar::ProgressBar(int64_t done, int64_t total) : first_(done), total_(total) {}
 
 ProgressBar::~ProgressBar() {
@@ -36,12 +43,8 @@ void ProgressBar::draw(int64_t done, std::string_view detail) {
   drawn_at_ = watch_.seconds();
   constexpr int64_t kWidth = 20;
   const int64_t filled = kWidth * done / total_;
-  const std::string line =
-      fmt::format("[{:#<{}}{:.<{}}] {}/{}  {} left  {}", "", filled, "", kWidth - filled, with_commas(done),
-                  with_commas(total_), clock_time(seconds_left(done)), detail);
-  winsize window{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-  show(kClearLine + line.substr(0, window.ws_col > 0 ? window.ws_col - 1 : line.size()));
+  show_status(fmt::format("[{:#<{}}{:.<{}}] {}/{}  {} left  {}", "", filled, "", kWidth - filled,
+                          with_commas(done), with_commas(total_), clock_time(seconds_left(done)), detail));
 }
 
 double ProgressBar::seconds_left(int64_t done) const {

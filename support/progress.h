@@ -9,6 +9,9 @@ namespace qestrel {
 // Writes a line for the user to standard error, in place of a progress bar if one is showing.
 void tell(std::string_view message);
 
+// On a terminal, shows a line until the next one or a message replaces it.
+void show_status(std::string_view line);
+
 class Stopwatch {
  public:
   double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }

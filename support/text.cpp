@@ -1,7 +1,7 @@
 #include "support/text.h"
 
 #include <fmt/format.h>
-#include <utf8proc.h>
+#include <unicode/ustring.h>
 
 #include <algorithm>
 #include <charconv>
@@ -26,14 +26,28 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 }
 
 bool is_text(std::string_view bytes) {
-  const auto* at = reinterpret_cast<const utf8proc_uint8_t*>(bytes.data());
-  for (const auto* end = at + bytes.size(); at < end;) {
-    utf8proc_int32_t code = *at;
-    const auto length = code < 0x80 ? 1 : utf8proc_iterate(at, end - at, &code);
-    if (code <= 0) return false;
-    at += length;
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), int32_t(bytes.size()), &status);
+  return status != U_INVALID_CHAR_FOUND && bytes.find('\0') == std::string_view::npos;
+}
+
+std::string on_one_line(std::string_view text) {
+  std::string line;
+  line.reserve(text.size());
+  while (!text.empty()) {
+    size_t length = text.front() >= '\t' && text.front() <= '\r' ? 1 : 0;
+    if (text.starts_with("\xC2\x85")) length = 2;
+    if (text.starts_with("\u2028") || text.starts_with("\u2029")) length = 3;
+    line += length > 0 ? ' ' : text.front();
+    text.remove_prefix(std::max<size_t>(length, 1));
   }
-  return true;
+  return line;
+}
+
+std::string lower_ascii(std::string_view text) {
+  std::string lower(text);
+  for (char& byte : lower) byte = byte >= 'A' && byte <= 'Z' ? char(byte - 'A' + 'a') : byte;
+  return lower;
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -16,6 +16,11 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 // Valid UTF-8 without NUL, which is how UTF-16 looks when it is read as UTF-8.
 bool is_text(std::string_view bytes);
 
+// With a space for each tab, CR, LF, form feed, vertical tab, U+0085, U+2028 and U+2029.
+std::string on_one_line(std::string_view text);
+
+std::string lower_ascii(std::string_view text);
+
 // A finite number with a decimal point or a decimal comma, and nothing else.
 std::optional<double> parse_number(std::string_view text);
 

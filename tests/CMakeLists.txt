@@ -6,11 +6,12 @@ include(GoogleTest)
 add_compile_options(-O0 -U_FORTIFY_SOURCE)
 
 add_executable(qestrel_tests
-  fixtures/files.cpp fixtures/pipeline.cpp fixtures/recipe.cpp
+  fixtures/corpora.cpp fixtures/files.cpp fixtures/pipeline.cpp fixtures/recipe.cpp
   cluster/faults_test.cpp cluster/gpu_test.cpp cluster/ranks_test.cpp cluster/slurm_test.cpp
   eval/eval_test.cpp
-  launch/recipe_test.cpp launch/submit_test.cpp launch/usage_test.cpp
-  shard/normalise_test.cpp shard/shard_test.cpp
+  launch/recipe_test.cpp launch/shipped_recipes_test.cpp launch/submit_test.cpp launch/usage_test.cpp
+  shard/archives_test.cpp shard/drift_test.cpp shard/formats_test.cpp shard/mixing_test.cpp shard/normalise_test.cpp
+  shard/qe_files_test.cpp shard/shard_test.cpp shard/tables_test.cpp
   support/lines_test.cpp support/staged_test.cpp
   trainer/checkpoints_test.cpp trainer/plan_test.cpp trainer/resume_test.cpp trainer/score_test.cpp
   trainer/soak_test.cpp trainer/training_test.cpp)

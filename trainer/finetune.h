@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/world.h"
+#include "support/read_options.h"
 #include "trainer/loop/train_options.h"
 #include "trainer/model/objective.h"
 
@@ -10,6 +11,8 @@ struct FinetuneOptions {
   std::filesystem::path init;  // Pretrained predictors, or an estimator to train further
   std::filesystem::path train_set;
   std::filesystem::path dev_set;
+  std::vector<std::filesystem::path> test_sets;  // Only to count the sources that they share with training
+  ReadOptions read;
   bool higher_is_better = false;
   Objective objective;
   TrainOptions train;  // A rate of 0 is one that suits the model's width

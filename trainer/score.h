@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cluster/world.h"
+#include "support/read_options.h"
 #include "trainer/compute_options.h"
 
 namespace qestrel {
@@ -10,10 +11,15 @@ namespace qestrel {
 struct ScoreOptions {
   std::filesystem::path model;
   std::filesystem::path sources;
-  std::filesystem::path translations;
+  std::filesystem::path translations;  // Empty: `sources` is a table of both
+  std::filesystem::path corpus;        // Instead of those two
+  ReadOptions read;
   std::filesystem::path out;  // Empty: standard output
   ComputeOptions compute;
 };
+
+// Throws InputError unless the options name one input.
+void require_sound(const ScoreOptions& options);
 
 // Writes one score for each line, in order, in constant memory.
 void score(const ScoreOptions& options, const World& world);

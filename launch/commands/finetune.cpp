@@ -13,9 +13,13 @@ Action finetune_command(Options& options) {
   tune->train = {.epochs = 3, .batch_tokens = 1500, .warmup = 100, .schedule = "linear"};
   options.path("init", "MODEL", tune->init, "Pretrained predictors, or an estimator to train further")
       .required();
-  options.path("train", "PREFIX", tune->train_set, "PREFIX.src, .mt and .hter, and .tags if it exists")
+  options
+      .path("train", "PREFIX", tune->train_set,
+            "PREFIX.src, .mt and .hter, and .tags if it exists; or a table")
       .required();
   options.path("dev", "PREFIX", tune->dev_set, "The set on which the best model is chosen").required();
+  options.paths("test", "FILE", tune->test_sets, "Sources to look for in the training set, and report");
+  add_read_options(options, tune->read, {"SOURCE", "MT", "LABEL"});
   options.flag("higher-is-better", tune->higher_is_better,
                "The labels measure quality, not effort as HTER does");
   options.choice("loss", tune->objective.loss, {"mae", "mse"}, "The error of the sentence score");
@@ -25,8 +29,9 @@ Action finetune_command(Options& options) {
                  "The predictors' multiple of --rate; 0 freezes them");
   add_train_options(options, tune->train);
   const auto check = [tune](const Action::Ready& ready) {
-    if (ready(tune->train_set)) check_qe_set(tune->train_set, /*tags=*/tune->objective.tag_weight > 0);
-    if (ready(tune->dev_set)) check_qe_set(tune->dev_set, /*tags=*/false);
+    if (ready(tune->train_set))
+      check_qe_set(tune->train_set, tune->read, /*tags=*/tune->objective.tag_weight > 0);
+    if (ready(tune->dev_set)) check_qe_set(tune->dev_set, tune->read, /*tags=*/false);
   };
   return {[tune](const World& world) { finetune(*tune, world); }, check,
           [tune] { return has_finished(*tune); }};

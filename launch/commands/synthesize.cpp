@@ -11,6 +11,7 @@ Action synthesize_command(Options& options) {
   auto wanted = std::make_shared<SynthesizeOptions>();
   add_languages(options, wanted->languages);
   options.paths("corpus", "PATH", wanted->corpora, "Parallel text, as for shard").required();
+  add_read_options(options, wanted->read, {"SOURCE", "TARGET"});
   options.path("out", "DIR", wanted->out, "Gets the QE sets train, dev and test").required();
   options.integer("pairs", wanted->pairs, {1}, "The most pairs to take from the corpora");
   options.integer("copies", wanted->copies, {1, 1000}, "Differently damaged copies of each training pair");

@@ -60,7 +60,8 @@ TEST_F(Eval, EveryFormOfAScoreFileGivesTheSameFigures) {
   const std::string expected = succeed("qestrel eval --gold gold --pred plain");
   for (const char* saved :
        {"\xEF\xBB\xBF 0.2 \r\n0.4\r\n0.3\r\n0.7", "0,2\n0,4\n3e-1\n+.7\n\n\n",
-        "my system\t4\t0.7\t4\nmy system\t1\t0.2\t1\nmy system\t3\t0.3\t2\nmy system\t2\t0.4\t3\n"}) {
+        "my system\t4\t0.7\t4\nmy system\t1\t0.2\t1\nmy system\t3\t0.3\t2\nmy system\t2\t0.4\t3\n",
+        "Our scores\n\nSegment;Score\n2;0,4\n1;0,2\n;\n3;0,3\n4;0,7\n", "score\n0,2\n0,4\n0,3\n0,7\n"}) {
     write_file("plain", saved);
     EXPECT_EQ(succeed("qestrel eval --gold gold --pred plain"), expected) << saved;
   }

@@ -16,6 +16,23 @@ TEST_F(Recipes, RunsEveryStageAndThenSkipsWhatIsFinished) {
   EXPECT_THAT(again.err, testing::Not(testing::HasSubstr("Training")));
 }
 
+TEST_F(Recipes, HoldTheirDevAndTestSetsOutOfTheShardsUnasked) {
+  const auto excluded = [](const std::string& out) {
+    return Json::parse(succeed("qestrel inspect --json " + out + "/shards"))["corpora"][0]["excluded"]
+        .get<int>();
+  };
+  succeed("sed -i '7,8d' recipe.ini; " + recipe_command("run", "guarded"));
+  EXPECT_EQ(excluded("guarded"), std::stoi(succeed("cat guarded/qe/{dev,test}.src | wc -l")));
+  const Finished open = shell("sed -i '6a held-out = none' recipe.ini; " + recipe_command("run", "open"));
+  EXPECT_EQ(excluded("open"), 0);
+  EXPECT_THAT(open.err,
+              testing::ContainsRegex(" 0 of the [0-9]+ sources of open/qe/test.src occur among them"));
+  // Finished shards stand, but not in silence.
+  const Finished later = shell("sed -i 7d recipe.ini; " + recipe_command("run", "open"));
+  EXPECT_EQ(later.status, 0);
+  EXPECT_THAT(later.err, testing::HasSubstr("without holding out the sources of open/qe/test.src"));
+}
+
 TEST_F(Recipes, AMistakeInAnyStageIsFoundBeforeTheFirstBegins) {
   const std::vector<std::pair<std::string, std::string>> faults = {
       {"17s/steps/stops/", "recipe.ini, line 17: finetune has no option \"stops\""},

@@ -1,17 +1,11 @@
-#include "tests/fixtures/pipeline.h"
+#include <csignal>
+
+#include "tests/fixtures/corpora.h"
 
 namespace qestrel {
 namespace {
 
-class Shard : public Pipeline {
- protected:
-  static constexpr const char* kShard = "qestrel shard --langs en de ";
-
-  static Json shard(const std::string& arguments, const std::string& out) {
-    succeed(fmt::format("{}{} --out {}", kShard, arguments, out));
-    return Json::parse(succeed("qestrel inspect --json " + out));
-  }
-};
+class Shard : public Sharding {};
 
 TEST_F(Shard, H5pyReadsEveryPairAsSentencePieceEncodesIt) {
   make_shards();
@@ -23,7 +17,7 @@ TEST_F(Shard, H5pyReadsEveryPairAsSentencePieceEncodesIt) {
 }
 
 TEST_F(Shard, ThreadsAndTheWayAFileWasSavedDoNotChangeTheShards) {
-  write_corpus("corpus", 3000);
+  write_corpus("corpus", 30000);  // Several batches
   shard("--corpus corpus --vocab-size 100 --threads 1", "plain");
   succeed(R"(printf '\xEF\xBB\xBF' | cat - corpus.en | sed 's/$/ \r/' | gzip >saved.en.gz
              sed 's/\.$/ ./; s/ü/u\xCC\x88/' corpus.de | head -c -1 >saved.de)");
@@ -50,24 +44,73 @@ TEST_F(Shard, EachBadPairIsDroppedWholeAndCountedByItsReason) {
   EXPECT_EQ(facts["corpora"][2]["duplicate"], 3000);
 }
 
-TEST_F(Shard, ReadsGettextCataloguesAsMsgfmtWritesThem) {
-  write_file("de.po", R"(msgid ""
-msgstr "Content-Type: text/plain; charset=UTF-8\nPlural-Forms: nplurals=2; plural=n != 1;\n"
-msgctxt "menu"
-msgid "Open it"
-msgstr "Öffne es"
-msgid "one file"
-msgid_plural "many files"
-msgstr[0] "eine Datei"
-msgstr[1] "viele Dateien"
-)");
-  write_file("plain.en", "Open it\none file\n");
-  write_file("plain.de", "Öffne es\neine Datei\n");
-  const Json expected = shard("--corpus plain", "shards")["content_hash"];
-  for (const char* order : {"little", "big"}) {
-    succeed(fmt::format("msgfmt --endianness={} -o de.mo de.po", order));
-    EXPECT_EQ(shard("--corpus de.mo", order)["content_hash"], expected);
-  }
+TEST_F(Shard, TheDroppedPairsAreListedAsTextWithTheirLines) {
+  write_corpus("corpus", 300);
+  write_file("corpus.en", read_file("corpus.en") + "=1+1\n\"a\tb\x1B\ngr\xFCn\n");
+  write_file("corpus.de", read_file("corpus.de") + "=1+1\n\ngut\n");
+  shard("--corpus corpus", "shards");
+  EXPECT_EQ(read_file("shards/dropped.tsv"),
+            "corpus\tline\treason\tsource\ttarget\n"
+            "corpus\t301\tcopy\t'= 1 + 1\t'= 1 + 1\n"
+            "corpus\t302\tempty\t'\" a b\t\n"
+            "corpus\t303\tinvalid\tgr?n\tgut\n");
+}
+
+TEST_F(Shard, ALineOfManyMegabytesIsDroppedInBoundedMemory) {
+  write_corpus("corpus", 300);
+  succeed(
+      "(cat corpus.en; head -c 600M /dev/zero | tr '\\0' x; echo) | zstd >long.en.zst; (cat corpus.de; echo "
+      "x) >long.de");
+  const Json facts =
+      Json::parse(reference("peak_memory.py", std::string(kShard) + "--corpus long --out shards"));
+  EXPECT_LT(facts["megabytes"], 400);
+  const Json counts = Json::parse(succeed("qestrel inspect shards --json"))["corpora"][0];
+  EXPECT_EQ(counts["too_long"], 1);
+  EXPECT_EQ(counts["kept"], 300);
+}
+
+TEST_F(Shard, OtherEncodingsGiveTheSameShardsOnceTheyAreNamed) {
+  write_corpus("corpus", 300);
+  const Json expected = shard("--corpus corpus", "plain")["content_hash"];
+  succeed(
+      "for l in en de; do iconv -f utf8 -t utf16 corpus.$l >wide.$l; iconv -f utf8 -t latin1 corpus.$l "
+      ">old.$l; done;"
+      "cp corpus.en mixed.en; cp wide.de mixed.de");
+  for (const char* corpus : {"wide", "old", "mixed"})
+    expect_refused(fmt::format("{}--corpus {} --out shards", kShard, corpus), {", line 1", "--encoding"});
+  EXPECT_EQ(shard("--corpus wide --encoding utf-16", "a")["content_hash"], expected);
+  EXPECT_EQ(shard("--corpus corpus old --encoding old Latin-1", "b")["content_hash"], expected);
+  EXPECT_EQ(shard("--corpus mixed --encoding mixed.de utf-16", "c")["content_hash"], expected);
+  expect_refused(std::string(kShard) + "--corpus old --encoding odl latin1 --out d",
+                 {"--encoding names odl"});
+  expect_refused(std::string(kShard) + "--corpus old --encoding klingon --out d", {"klingon"});
+}
+
+TEST_F(Shard, NoSourceOfADevOrTestSetInAnyFormReachesTraining) {
+  write_corpus("corpus", 300);
+  write_file("corpus.en", read_file("corpus.en") + "Don't click É1.\nTwo\nThree\nFour\nFive\n");
+  write_file("corpus.de", read_file("corpus.de") + "eins\nzwei\ndrei\nvier\nfünf\n");
+  write_file("qe.src", "don &apos;t click e\u03011 . \n");
+  write_file("table.csv", "id,MT,Source\n7,x,\"two,\"\n");
+  write_file("test-src.en.sgm", "<seg id=1>THREE</seg>");
+  write_file("test-ref.de.sgm", "<seg id=1>3</seg>");
+  write_file("dev.tsv", "four\tfour\nfive\t5\n");  // The first is itself dropped, as a copy
+  const Json facts = shard("--corpus corpus --dev dev.tsv --exclude qe table.csv test-src.en.sgm", "shards");
+  EXPECT_EQ(facts["corpora"][0]["excluded"], 5);
+  EXPECT_EQ(facts["pairs"], 300);
+}
+
+TEST_F(Shard, AKilledRunLeavesNothingThatATrainerAccepts) {
+  write_corpus("corpus", 30000);
+  succeed("mkfifo slow.en; cp corpus.de slow.de");
+  Background killed(std::string("exec ") + kShard + "--corpus slow --out shards");
+  const Background writer("exec >slow.en; cat corpus.en; touch written; sleep 100");
+  wait_until("test -f written");
+  killed.signal(SIGKILL);
+  killed.wait();
+  expect_refused(std::string(kPretrain) + "--steps 1 --out run", {"holds no shards"});
+  EXPECT_EQ(shard("--corpus corpus --vocab-size 100", "shards")["pairs"], 30000);
+  EXPECT_FALSE(fs::exists(".shards.partial"));
 }
 
 TEST_F(Shard, BadInputIsRefusedAndLeavesNothing) {
@@ -81,6 +124,10 @@ TEST_F(Shard, BadInputIsRefusedAndLeavesNothing) {
   expect_refused(command + "latin", {"latin", "not UTF-8", "line 1"});
   expect_refused(command + "empty", {"no train pair is left"});
   expect_refused(command + "corpus --vocab corpus.en", {"corpus.en is not a SentencePiece model"});
+  succeed(
+      "spm_train --input corpus.en --model_prefix spans --vocab_size 60 --model_type bpe "
+      "--split_by_whitespace=false");
+  expect_refused(command + "corpus --vocab spans.model", {"pieces that span words"});
   expect_refused(command + "corpus --vocab-size 8", {"--vocab-size"});
 }
 

@@ -12,15 +12,15 @@ namespace {
 using testing::HasSubstr;
 using Texts = std::vector<std::string>;
 
-Texts lines_of(const fs::path& path) {
+Texts lines_of(const fs::path& path, const std::string& encoding = "") {
   Texts lines;
-  for (LineReader reader(path); reader.next();) lines.push_back(reader.text());
+  for (LineReader reader({path, encoding}); reader.next();) lines.push_back(reader.text());
   return lines;
 }
 
 int rows_of(const std::vector<fs::path>& paths) {
   int rows = 0;
-  for (ParallelLines lines(paths); lines.next();) ++rows;
+  for (ParallelLines lines({paths.begin(), paths.end()}); lines.next();) ++rows;
   return rows;
 }
 
@@ -48,6 +48,8 @@ TEST_F(Lines, CompressedFilesAreReadWholeOrRefused) {
       write_file(name, bytes.substr(0, kept));
       EXPECT_THAT(refusal([&] { lines_of(name); }), HasSubstr(name + " is cut short"));
     }
+    write_file(name, bytes + 'x' + bytes.substr(1));
+    EXPECT_THAT(refusal([&] { lines_of(name); }), HasSubstr(name + " is cut short"));
     write_file(name, bytes);
     flip_bit(name);
     EXPECT_THAT(refusal([&] { lines_of(name); }), HasSubstr(name));
@@ -61,6 +63,24 @@ TEST_F(Lines, OtherEncodingsAndEndlessLinesAreRefusedWithTheirLine) {
   EXPECT_THAT(refusal([] { lines_of("utf16"); }), HasSubstr("utf16, line 1: not UTF-8"));
   write_file("long", "a\n" + std::string(kMaxLineBytes + 1, 'x'));
   EXPECT_THAT(refusal([] { lines_of("long"); }), HasSubstr("long, line 2: the line is longer"));
+}
+
+TEST_F(Lines, ANamedEncodingIsReadAcrossBuffersAndItsFaultsKeepTheirLine) {
+  const Texts lines(30'000, "grün 😀");
+  write_file("text", fmt::format("{}\n", fmt::join(lines, "\n")));
+  succeed("iconv -f utf8 -t utf16 text | gzip >wide.gz; iconv -f utf8 -t utf16 text | head -c -1 >cut");
+  EXPECT_TRUE(lines_of("wide.gz", "utf-16") == lines);
+  EXPECT_THAT(refusal([] { lines_of("cut", "utf-16"); }), HasSubstr("cut, line 30000: not utf-16 text"));
+}
+
+TEST_F(Lines, OnlyLfEndsALine) {
+  write_file("breaks", "a\rb\fc\u0085d\u2028e\r\nf");
+  LineReader reader(fs::path("breaks"));
+  ASSERT_TRUE(reader.next());
+  EXPECT_EQ(reader.field().text(), "a b c d e ");
+  write_file("mac", "a\rb\r");
+  EXPECT_THAT(refusal([] { lines_of("mac"); }), HasSubstr("mac ends its lines with CR alone"));
+  EXPECT_THAT(refusal([] { lines_of("/dev/zero"); }), HasSubstr("no line end within 1 GiB"));
 }
 
 TEST_F(Lines, ParallelFilesMayDifferOnlyByBlankLinesAtTheEnd) {

@@ -35,6 +35,32 @@ TEST_F(Score, AnEmptySideKeepsItsLine) {
               testing::MatchesRegex("1.000000\n1.000000\n0.000000\n0\\.[0-9]{6}\n"));
 }
 
+TEST_F(Score, TablesArchivesAndOtherEncodingsGiveTheSameScores) {
+  const std::string expected = succeed(std::string(kScore) + "--src qe/test.src --mt qe/test.mt");
+  succeed(
+      "(echo 'MT;Source'; paste -d';' qe/test.mt qe/test.src) | iconv -f utf8 -t utf16 >sheet.csv; tar -czf "
+      "qe.tgz qe;"
+      "paste qe/test.mt qe/test.src >bare.tsv");
+  for (const char* input :
+       {"--src sheet.csv --encoding utf-16", "--src bare.tsv --columns 2 1",
+        "--src qe.tgz/qe/test.src --mt qe.tgz/qe/test.mt", "--corpus bare.tsv --columns 2 1"}) {
+    EXPECT_EQ(succeed(std::string(kScore) + input), expected) << input;
+  }
+  expect_refused(std::string(kScore) + "--src qe/test.src", {"--mt is required"});
+}
+
+TEST_F(Score, ANoisyCorpusIsScoredWholeAndItsScoresFilterIt) {
+  succeed(
+      "(cat corpus.en; printf 'gr\\xFCn\\n'; seq 5000 | xargs) >noisy.en; (cat corpus.de; seq 2) >noisy.de");
+  const auto scores = numbers(succeed(std::string(kScore) + "--corpus noisy | tee scores"));
+  ASSERT_EQ(scores.size(), 3002);
+  EXPECT_EQ(scores[3000] + scores[3001], 2);
+  succeed(fmt::format("qestrel shard --langs en de --corpus noisy --scores scores --max-score {} --out kept",
+                      scores[0]));
+  EXPECT_EQ(Json::parse(succeed("qestrel inspect kept --json"))["pairs"],
+            std::ranges::count_if(scores, [&](double score) { return score <= scores[0]; }));
+}
+
 TEST_F(Score, BadInputIsRefusedBeforeAnyScoreIsWritten) {
   succeed("seq 9000 >src; seq 8999 >short; (seq 8999; seq 5000 | xargs) >long");
   expect_refused(std::string(kScore) + "--src src --mt short", {"short has 8,999 lines but src has 9,000"});

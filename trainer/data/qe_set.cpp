@@ -2,79 +2,34 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <functional>
 #include <iterator>
 
-#include "eval/score_file.h"
+#include "shard/normalise.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/text.h"
 
 namespace qestrel {
-namespace {
 
-// A line has a tag for each word, or also one for each gap around the words. Returns the words'.
-std::vector<int8_t> word_tags(const LineReader& reader, size_t words) {
-  const auto fields = split(reader.text());
-  const bool gaps = fields.size() == 2 * words + 1;
-  if (!gaps && fields.size() != words) {
-    throw InputError("{}: {} tags for a translation of {} words; it needs {}, or {} with gaps",
-                     reader.where(), fields.size(), words, words, 2 * words + 1);
-  }
-  std::vector<int8_t> tags;
-  for (size_t i = 0; const std::string_view tag : fields) {
-    if (tag != "OK" && tag != "BAD" && tag != "0" && tag != "1") {
-      throw InputError("{}: {} is not a tag (OK, BAD, 0 or 1)", reader.where(), excerpt(tag));
-    }
-    if (!gaps || i++ % 2 == 1) tags.push_back(tag == "BAD" || tag == "1" ? 1 : 0);
-  }
-  return tags;
-}
-
-struct Row {
-  const LineReader& source;
-  const LineReader& translation;
-  float label;
-  std::vector<int8_t> tags;  // Of the words; empty if unknown
-};
-
-void read_rows(const fs::path& prefix, bool tags, const std::function<void(const Row&)>& visit) {
-  tags = tags && exists_perhaps_compressed(with_suffix(prefix, ".tags"));
-  std::vector<fs::path> files;
-  for (const char* ending : {".src", ".mt", ".hter"})
-    files.push_back(find_perhaps_compressed(with_suffix(prefix, ending)));
-  if (tags) files.push_back(find_perhaps_compressed(with_suffix(prefix, ".tags")));
-  // A lost line would first show as a tag count that does not fit, far from its cause.
-  require_parallel(files);
-  for (ParallelLines lines(files); lines.next_filled();) {
-    Row row = {lines[0], lines[1], float(number_in(lines[2], lines[2].text()))};
-    if (!std::isfinite(row.label)) throw InputError("{}: the label is too large", lines[2].where());
-    if (tags) row.tags = word_tags(lines[3], split(lines[1].text()).size());
-    visit(row);
-  }
-}
-
-}  // namespace
-
-void check_qe_set(const fs::path& prefix, bool tags) {
-  read_rows(prefix, tags, [](const Row& row) {
-    row.source.text();
-    row.translation.text();
+void check_qe_set(const fs::path& path, const ReadOptions& options, bool tags) {
+  read_qe_set(path, options, tags, [](const QeRow& row) {
+    row.source.require_text();
+    row.translation.require_text();
   });
 }
 
-Sentence encode_line(const LineReader& reader, Encoder& encoder) {
-  Sentence sentence = encoder.encode(reader.text());
+Sentence encode_line(const Field& segment, Encoder& encoder) {
+  Sentence sentence = encoder.encode(segment.text());
   if (std::ssize(sentence.pieces) > kMaxPieces) {
     throw InputError("{}: the segment has {} pieces and the limit is {}; split it into sentences",
-                     reader.where(), with_commas(std::ssize(sentence.pieces)), with_commas(kMaxPieces));
+                     segment.where(), with_commas(std::ssize(sentence.pieces)), with_commas(kMaxPieces));
   }
   return sentence;
 }
 
-QeSet::QeSet(const fs::path& prefix, Encoder& encoder, bool tags) {
-  read_rows(prefix, tags, [&](const Row& row) {
+QeSet::QeSet(const fs::path& path, const ReadOptions& options, Encoder& encoder, bool tags) {
+  label_kind_ = read_qe_set(path, options, tags, [&](const QeRow& row) {
+    sources_.push_back(normalise(row.source.text()));
     const Sentence translation = encode_line(row.translation, encoder);
     Pair pair = {encode_line(row.source, encoder).pieces, translation.pieces, row.label};
     if (!row.tags.empty()) {
@@ -84,7 +39,7 @@ QeSet::QeSet(const fs::path& prefix, Encoder& encoder, bool tags) {
     pairs_.push_back(std::move(pair));
   });
   if (sizes_[0].pairs == 0)
-    throw InputError("{} has no line with both a source and a translation", prefix.string());
+    throw InputError("{} has no line with both a source and a translation", path.string());
 }
 
 bool QeSet::has_tags() const {

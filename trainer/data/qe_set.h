@@ -4,23 +4,24 @@
 #include <vector>
 
 #include "shard/encoder.h"
-#include "support/lines.h"
+#include "shard/qe_files.h"
 #include "trainer/data/label_scale.h"
 
 namespace qestrel {
 
-// The pieces of the reader's line, or an InputError if it is no text or has more than kMaxPieces.
-Sentence encode_line(const LineReader& reader, Encoder& encoder);
+// The pieces of a segment, or an InputError if it is no text or has more than kMaxPieces.
+Sentence encode_line(const Field& segment, Encoder& encoder);
 
 // Throws InputError for whatever QeSet would refuse with any vocabulary.
-void check_qe_set(const fs::path& prefix, bool tags);
+void check_qe_set(const fs::path& path, const ReadOptions& options, bool tags);
 
 // Sources, machine translations and labels, in memory.
 class QeSet final : public PairBlocks {
  public:
-  // Reads PREFIX.src, .mt and .hter, and with `tags` also PREFIX.tags if it exists.
-  QeSet(const fs::path& prefix, Encoder& encoder, bool tags);
+  QeSet(const fs::path& path, const ReadOptions& options, Encoder& encoder, bool tags);
 
+  const LabelKind& label_kind() const { return label_kind_; }
+  const std::vector<std::string>& sources() const { return sources_; }  // Normalised
   const std::vector<Pair>& pairs() const { return pairs_; }
   bool has_tags() const;
   std::string checksum() const;
@@ -33,6 +34,8 @@ class QeSet final : public PairBlocks {
   std::vector<Pair> read(size_t block) override;
 
  private:
+  LabelKind label_kind_;
+  std::vector<std::string> sources_;
   std::vector<Pair> pairs_;
   std::vector<Size> sizes_ = {{}};
 };

@@ -1,0 +1,24 @@
+#pragma once
+
+// A reader for each format of parallel text. corpus.cpp chooses among them by the files' names.
+
+#include "shard/corpus.h"
+
+namespace qestrel {
+
+struct CorpusFiles {
+  std::vector<TextFile> files;  // One, or the source's and the target's
+  Languages languages;
+  std::vector<std::string> columns;  // Of a table, if the user chose them
+};
+
+using CorpusReader = void (*)(const CorpusFiles&, const PairVisitor&);
+
+void read_two_files(const CorpusFiles& corpus, const PairVisitor& visit);
+void read_sgm(const CorpusFiles& corpus, const PairVisitor& visit);
+void read_table_corpus(const CorpusFiles& corpus, const PairVisitor& visit);
+void read_xml_corpus(const CorpusFiles& corpus, const PairVisitor& visit);  // TMX, XLIFF or WMT's XML
+void read_po(const CorpusFiles& corpus, const PairVisitor& visit);
+void read_mo(const CorpusFiles& corpus, const PairVisitor& visit);
+
+}  // namespace qestrel

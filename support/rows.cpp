@@ -1,0 +1,150 @@
+#include "support/rows.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace qestrel {
+namespace {
+
+constexpr size_t kMaxRowLines = 200;
+
+void split_plain(std::string_view row, char separator, Cells& cells) {
+  size_t count = 0;
+  for (size_t start = 0; start <= row.size(); ++count) {
+    const size_t end = std::min(row.find(separator, start), row.size());
+    if (count == cells.size()) cells.emplace_back();
+    cells[count] = row.substr(start, end - start);
+    start = end + 1;
+  }
+  cells.resize(count);
+}
+
+// How well a row keeps to the rules of enclosing quotes, from best to worst.
+enum class Fit : uint8_t {
+  kExact,
+  kLoose,   // A quote within a bare cell, or quotes around a cell that needs none
+  kOpen,    // The last cell goes on in the next line
+  kBroken,  // Text follows a closing quote
+};
+
+Fit split_enclosed(std::string_view row, char separator, Cells& cells) {
+  cells.clear();
+  Fit fit = Fit::kExact;
+  for (bool more = true; more;) {
+    std::string& cell = cells.emplace_back();
+    // Spaces around the quotes are no part of the cell.
+    const size_t start = row.find_first_not_of(' ');
+    const bool enclosed = start != std::string_view::npos && row[start] == '"';
+    if (enclosed) row.remove_prefix(start);
+    while (enclosed && row.starts_with('"')) {
+      const size_t close = row.find('"', 1);
+      if (close == std::string_view::npos) return Fit::kOpen;
+      const bool doubled = row.substr(close + 1).starts_with('"');
+      cell += row.substr(1, doubled ? close : close - 1);
+      row.remove_prefix(close + 1);
+    }
+    const size_t end = std::min(row.find(separator), row.size());
+    if (enclosed && !trim(row.substr(0, end)).empty()) return Fit::kBroken;
+    if (!enclosed) cell = row.substr(0, end);
+    if (enclosed == (cell.find_first_of(enclosed ? "\",;\t\n" : "\"") == std::string::npos))
+      fit = Fit::kLoose;
+    more = end < row.size();
+    row.remove_prefix(end + size_t(more));
+  }
+  return fit;
+}
+
+}  // namespace
+
+Cells cells_of_line(std::string_view line, char separator) {
+  Cells cells;
+  if (split_enclosed(line, separator, cells) >= Fit::kOpen) split_plain(line, separator, cells);
+  return cells;
+}
+
+const std::string* RowReader::peek(size_t ahead) {
+  constexpr size_t kFarthest = 4 << 20;
+  while (ahead >= ahead_.size() && ahead_bytes_ < kFarthest && lines_.next())
+    ahead_bytes_ += ahead_.emplace_back(lines_.line()).size() + sizeof(std::string);
+  return ahead < ahead_.size() ? &ahead_[ahead] : nullptr;
+}
+
+bool RowReader::take_line(std::string& line) {
+  if (ahead_.empty()) {
+    if (!lines_.next()) return false;
+    line = lines_.line();
+  } else {
+    line = std::move(ahead_.front());
+    ahead_.pop_front();
+    ahead_bytes_ -= line.size() + sizeof(std::string);
+  }
+  ++taken_;
+  return true;
+}
+
+void RowReader::skip(size_t lines) {
+  for (size_t i = 0; i < lines; ++i) take_line(row_);
+}
+
+// True if this row and those that follow are just as a spreadsheet writes them.
+bool RowReader::cells_are_enclosed() {
+  constexpr size_t kSampleLines = 2000;
+  // Nobody types a tab into a cell. One that holds both is two rows: the first opens a quote, the last ends
+  // one.
+  const auto spans_rows = [](const std::string& cell) {
+    return cell.find('\n') != std::string::npos && cell.find('\t') != std::string::npos;
+  };
+  std::string row = row_;
+  Cells cells;
+  for (size_t ahead = 0;; row = *peek(ahead++)) {
+    Fit fit = split_enclosed(row, '\t', cells);
+    for (size_t lines = 1; fit == Fit::kOpen && lines < kMaxRowLines && peek(ahead) != nullptr; ++lines) {
+      row += '\n' + *peek(ahead++);
+      fit = split_enclosed(row, '\t', cells);
+    }
+    if (fit != Fit::kExact || std::ranges::any_of(cells, spans_rows)) return false;
+    if (ahead >= kSampleLines || peek(ahead) == nullptr) return true;
+  }
+}
+
+void RowReader::read_enclosed() {
+  Fit fit = split_enclosed(row_, dialect_.separator, cells_);
+  std::string line;
+  for (size_t lines = 1; fit == Fit::kOpen; ++lines) {
+    if (lines == kMaxRowLines || row_.size() > kMaxLineBytes || !take_line(line)) {
+      throw InputError("{}: a quote opens a cell and does not close within {} lines or 1 MiB",
+                       field("").where(), kMaxRowLines);
+    }
+    row_ += '\n' + line;
+    fit = split_enclosed(row_, dialect_.separator, cells_);
+  }
+  if (fit == Fit::kBroken) {
+    throw InputError("{}: text follows the quote that closes a cell; a quote within a cell must be doubled",
+                     field("").where());
+  }
+}
+
+bool RowReader::next() {
+  using Quotes = Dialect::Quotes;
+  while (take_line(row_)) {
+    row_line_ = taken_;
+    too_long_ = row_.size() > kMaxLineBytes;
+    if (too_long_) {
+      cells_ = {row_};
+      return true;
+    }
+    if (dialect_.quotes == Quotes::kUndecided && row_.find('"') != std::string::npos)
+      dialect_.quotes = cells_are_enclosed() ? Quotes::kEnclose : Quotes::kText;
+    if (dialect_.quotes == Quotes::kEnclose) {
+      read_enclosed();
+    } else {
+      split_plain(row_, dialect_.separator, cells_);
+    }
+    if (!std::ranges::all_of(cells_, &std::string_view::empty, trim)) return true;
+  }
+  return false;
+}
+
+}  // namespace qestrel
