@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Qestrel VERSION 0.1.0 LANGUAGES C CXX)
 
 option(QESTREL_TESTS "Build the tests" ON)
+option(QESTREL_FUZZ "Build everything for libFuzzer, with ASan and UBSan; needs Clang" OFF)
 option(QESTREL_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -20,6 +21,12 @@ add_library(qestrel_options INTERFACE)
 target_include_directories(qestrel_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(qestrel_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${QESTREL_WERROR}>:-Werror>>)
+
+if(QESTREL_FUZZ)
+  target_compile_options(qestrel_options INTERFACE
+    -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  target_link_options(qestrel_options INTERFACE -fsanitize=fuzzer,address,undefined)
+endif()
 
 # Each folder links only to those above it here, so an include in the wrong direction fails to link.
 add_subdirectory(support)

@@ -1,4 +1,4 @@
-# The checkers that .ci/run uses.
+# The checkers that .ci/run uses, and the compiler of ./run fuzz.
 channels:
   - conda-forge
   - nodefaults

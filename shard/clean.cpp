@@ -140,11 +140,12 @@ void clean_corpus(const Corpus& corpus, const SourceSet& excluded, size_t thread
     jobs.add([&, raw = std::exchange(batch, {})](size_t /*slot*/) {
       return [&, clean = judged(raw, excluded)] { conclude(clean); };
     });
-    batch.text.reserve(kBatchBytes + 2 * kMaxSentenceBytes + 2);
   };
   corpus.read([&](const RawPair& pair) {
     batch.add(pair, pair.whole ? Fate::kKept : Fate::kIncomplete, append_raw);
-    if (batch.text.size() + batch.rows.size() * sizeof(Batch::Row) > kBatchBytes) submit();
+    if (batch.text.size() + batch.rows.size() * sizeof(Batch::Row) <= kBatchBytes) return;
+    submit();
+    batch.text.reserve(kBatchBytes + 2 * kMaxSentenceBytes + 2);
   });
   submit();
   jobs.finish();

@@ -98,9 +98,10 @@ DriftFinder::Stretch DriftFinder::extent(int64_t first, int64_t end, int64_t shi
   double sum = 0;
   for (int64_t i = std::max<int64_t>(first - kReach, 0), start = i, stop = std::min(end + kReach, size);
        i < stop; ++i) {
-    if (sum < 0) sum = 0, start = i;
-    if (i + shift >= 0 && i + shift < size) sum += misfit(i, i) - misfit(i, i + shift);
-    if (sum >= best) best = sum, first = start, end = i + 1;
+    if (sum <= 0) sum = 0, start = i;
+    // The factor makes a line that fits neither way count against the run.
+    if (i + shift >= 0 && i + shift < size) sum += misfit(i, i) - 1.5 * misfit(i, i + shift);
+    if (sum > best) best = sum, first = start, end = i + 1;
   }
   // Those are sources. The targets that belong to them stand beside wrong sources too.
   return {recent_[std::max<int64_t>(first + std::min<int64_t>(shift, 0), 0)].line,

@@ -21,17 +21,30 @@ void split_plain(std::string_view row, char separator, Cells& cells) {
   cells.resize(count);
 }
 
-// How well a row keeps to the rules of enclosing quotes, from best to worst.
 enum class Fit : uint8_t {
-  kExact,
-  kLoose,   // A quote within a bare cell, or quotes around a cell that needs none
+  kWhole,
   kOpen,    // The last cell goes on in the next line
   kBroken,  // Text follows a closing quote
 };
 
-Fit split_enclosed(std::string_view row, char separator, Cells& cells) {
+// What rows show of whether their quotes enclose cells.
+struct Signs {
+  bool bare_text = false;
+  bool bare_quote = false;  // No spreadsheet writes one
+  bool needless = false;    // Quotes around a cell that needs none
+  bool doubled = false;
+
+  void add(const std::string& cell, bool enclosed) {
+    const bool has_quote = cell.find('"') != std::string::npos;
+    bare_text |= !enclosed && !trim(cell).empty() && !parse_number(cell);
+    bare_quote |= !enclosed && has_quote;
+    needless |= enclosed && cell.find_first_of("\",;\t\n") == std::string::npos;
+    doubled |= enclosed && has_quote;
+  }
+};
+
+Fit split_enclosed(std::string_view row, char separator, Cells& cells, Signs* signs = nullptr) {
   cells.clear();
-  Fit fit = Fit::kExact;
   for (bool more = true; more;) {
     std::string& cell = cells.emplace_back();
     // Spaces around the quotes are no part of the cell.
@@ -48,19 +61,18 @@ Fit split_enclosed(std::string_view row, char separator, Cells& cells) {
     const size_t end = std::min(row.find(separator), row.size());
     if (enclosed && !trim(row.substr(0, end)).empty()) return Fit::kBroken;
     if (!enclosed) cell = row.substr(0, end);
-    if (enclosed == (cell.find_first_of(enclosed ? "\",;\t\n" : "\"") == std::string::npos))
-      fit = Fit::kLoose;
+    if (signs != nullptr) signs->add(cell, enclosed);
     more = end < row.size();
     row.remove_prefix(end + size_t(more));
   }
-  return fit;
+  return Fit::kWhole;
 }
 
 }  // namespace
 
 Cells cells_of_line(std::string_view line, char separator) {
   Cells cells;
-  if (split_enclosed(line, separator, cells) >= Fit::kOpen) split_plain(line, separator, cells);
+  if (split_enclosed(line, separator, cells) != Fit::kWhole) split_plain(line, separator, cells);
   return cells;
 }
 
@@ -98,15 +110,18 @@ bool RowReader::cells_are_enclosed() {
   };
   std::string row = row_;
   Cells cells;
+  Signs signs = {.bare_text = has_rows_ || dialect_.has_header};
   for (size_t ahead = 0;; row = *peek(ahead++)) {
-    Fit fit = split_enclosed(row, '\t', cells);
+    Fit fit = split_enclosed(row, '\t', cells, &signs);
     for (size_t lines = 1; fit == Fit::kOpen && lines < kMaxRowLines && peek(ahead) != nullptr; ++lines) {
       row += '\n' + *peek(ahead++);
-      fit = split_enclosed(row, '\t', cells);
+      fit = split_enclosed(row, '\t', cells, &signs);
     }
-    if (fit != Fit::kExact || std::ranges::any_of(cells, spans_rows)) return false;
-    if (ahead >= kSampleLines || peek(ahead) == nullptr) return true;
+    if (fit != Fit::kWhole || signs.bare_quote || std::ranges::any_of(cells, spans_rows)) return false;
+    if (ahead >= kSampleLines || peek(ahead) == nullptr) break;
   }
+  // A spreadsheet encloses all text, or only what needs it. Speech in quotes can look like the second.
+  return !signs.bare_text || (!signs.needless && (signs.doubled || dialect_.has_header));
 }
 
 void RowReader::read_enclosed() {
@@ -142,7 +157,9 @@ bool RowReader::next() {
     } else {
       split_plain(row_, dialect_.separator, cells_);
     }
-    if (!std::ranges::all_of(cells_, &std::string_view::empty, trim)) return true;
+    if (std::ranges::all_of(cells_, &std::string_view::empty, trim)) continue;
+    has_rows_ = true;
+    return true;
   }
   return false;
 }

@@ -20,6 +20,7 @@ struct Dialect {
 
   char separator = '\t';
   Quotes quotes = Quotes::kText;
+  bool has_header = false;
 };
 
 // The cells of a line on its own, for finding a header. Cells that stand in quotes lose them.
@@ -56,6 +57,7 @@ class RowReader {
   std::string row_;
   Cells cells_;
   bool too_long_ = false;
+  bool has_rows_ = false;
 };
 
 }  // namespace qestrel

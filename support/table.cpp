@@ -90,7 +90,7 @@ bool Table::find_header(const std::vector<Column>& named) {
       const std::string* below = rows_.peek(ahead + 1);
       if (below != nullptr && names_all(cells_of_line(*below, separator), named)) return false;
       const bool csv = separator != '\t' || line.find('"') != std::string::npos;
-      rows_.set_dialect({separator, csv ? Quotes::kEnclose : Quotes::kUndecided});
+      rows_.set_dialect({separator, csv ? Quotes::kEnclose : Quotes::kUndecided, /*has_header=*/true});
       header_ = cells_of_line(line, separator);
       most_cells_ = header_.size();
       rows_.skip(ahead + 1);
@@ -113,6 +113,17 @@ void Table::find_places() {
     }
     places_[i] = found.front();
   }
+}
+
+bool Table::names_some_column() const {
+  const bool tabs = first_line_.find('\t') != std::string::npos;
+  for (const char separator : kSeparators) {
+    const Cells keys = keys_of(cells_of_line(first_line_, separator));
+    const auto is_named = [&](const Column& column) { return !places_named(keys, column.names).empty(); };
+    if (keys.size() > 1 && std::ranges::any_of(wanted_, is_named)) return true;
+    if (tabs) break;
+  }
+  return false;
 }
 
 void Table::require_columns() const {
@@ -146,7 +157,7 @@ void Table::use_columns(std::vector<size_t> places) {
     }
     if (!csv) break;
   }
-  rows_.set_dialect({best, best == '\t' ? Quotes::kText : Quotes::kEnclose});
+  rows_.set_dialect({best, best == '\t' ? Quotes::kUndecided : Quotes::kEnclose});
 }
 
 size_t Table::cells_needed() const {

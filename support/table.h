@@ -31,6 +31,7 @@ class Table {
   // Whether the columns were found, by the header or by their numbers.
   bool has_columns() const { return !places_.empty(); }
   void require_columns() const;
+  bool names_some_column() const;  // In the first line
 
   // For a table without them: takes these columns, counted from 0, in the dialect that gives enough.
   void use_columns(std::vector<size_t> places);

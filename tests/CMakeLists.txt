@@ -32,3 +32,7 @@ add_test(NAME Devices.Avx2 COMMAND qestrel_device_tests --gtest_filter=*cpu_fp32
 set_tests_properties(Devices.Avx2 PROPERTIES ENVIRONMENT "ATEN_CPU_CAPABILITY=avx2;ONEDNN_MAX_CPU_ISA=AVX2")
 add_test(NAME Devices.Baseline COMMAND qestrel_device_tests --gtest_filter=*Kernel*cpu_fp32)
 set_tests_properties(Devices.Baseline PROPERTIES ENVIRONMENT ATEN_CPU_CAPABILITY=default)
+
+# Only a build with QESTREL_FUZZ can link this. ./run fuzz makes one.
+add_executable(qestrel_fuzz EXCLUDE_FROM_ALL fuzz/main.cpp fuzz/parsers.cpp ../launch/ini.cpp ../launch/options.cpp)
+target_link_libraries(qestrel_fuzz PRIVATE qestrel_shard qestrel_eval Boost::program_options)

@@ -35,6 +35,7 @@ void read_table_corpus(const CorpusFiles& corpus, const PairVisitor& visit) {
               corpus.columns);
   const bool assumed = !table.has_columns();
   if (assumed) {
+    if (table.names_some_column()) table.require_columns();
     const auto named = languages_in_name(path);
     const bool reversed = named && is_reversed(*named, corpus.languages, path);
     table.use_columns({size_t(reversed), size_t(!reversed)});

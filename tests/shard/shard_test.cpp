@@ -109,7 +109,8 @@ TEST_F(Shard, AKilledRunLeavesNothingThatATrainerAccepts) {
   killed.signal(SIGKILL);
   killed.wait();
   expect_refused(std::string(kPretrain) + "--steps 1 --out run", {"holds no shards"});
-  EXPECT_EQ(shard("--corpus corpus --vocab-size 100", "shards")["pairs"], 30000);
+  EXPECT_EQ(shard("--corpus corpus", "shards")["content_hash"],
+            shard("--corpus corpus", "fresh")["content_hash"]);
   EXPECT_FALSE(fs::exists(".shards.partial"));
 }
 
@@ -126,7 +127,7 @@ TEST_F(Shard, BadInputIsRefusedAndLeavesNothing) {
   expect_refused(command + "corpus --vocab corpus.en", {"corpus.en is not a SentencePiece model"});
   succeed(
       "spm_train --input corpus.en --model_prefix spans --vocab_size 60 --model_type bpe "
-      "--split_by_whitespace=false");
+      "--user_defined_symbols a▁b");
   expect_refused(command + "corpus --vocab spans.model", {"pieces that span words"});
   expect_refused(command + "corpus --vocab-size 8", {"--vocab-size"});
 }

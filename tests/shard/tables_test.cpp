@@ -27,6 +27,12 @@ TEST_F(Tables, AQuoteIsTextAndAShortRowIsCounted) {
   EXPECT_EQ(table("a.tsv", "en\tde\n\"Open\tAuf\nshut\tzu\"\n"), (Texts{"\" Open|Auf", "shut|zu \""}));
 }
 
+TEST_F(Tables, WithoutAHeaderOnlyASpreadsheetsOwnQuotingIsUndone) {
+  EXPECT_EQ(table("a.tsv", "a\tb\n\"say \"\"c\"\"\"\td\n"), (Texts{"a|b", "say \" c \"|d"}));
+  EXPECT_EQ(table("a.tsv", "\"a\"\t\"b\"\n\"c\"\t\"d\"\n"), (Texts{"a|b", "c|d"}));
+  EXPECT_EQ(table("a.tsv", "a\tb\n\"c, d\"\t\"e, f\"\n"), (Texts{"a|b", "\" c , d \"|\" e , f \""}));
+}
+
 TEST_F(Tables, ColumnsAreChosenByNumberNameOrLanguage) {
   const Texts expected = {"Hello|Hallo"};
   EXPECT_EQ(table("a.tsv", "1.2\tHallo\tHello\tmore\n", {"3", "2"}), expected);
@@ -42,6 +48,7 @@ TEST_F(Tables, WhatCouldBeMisreadIsRefused) {
       {"a.tsv", "1.2\tHello\tHallo\n", "--columns"},
       {"a.tsv", "https://a.example\thttps://b.example\tHello\tHallo\n", "--columns"},
       {"a.tsv", "en\tde\tHello\tHallo\nen\tde\tBye\tTschüs\n", "--columns"},
+      {"a.csv", "mt,pe,hter\na,b,0\n", "has no header that names the source"},
       {"a.txt", "Only one side\n", "PREFIX"},
       {"a.tsv", "en\ten\tde\na\tb\tc\n", "the source could be column 1 or 2"},
       {"news.cs-en.tsv", "Ahoj\tHello\n", "not between en and de"},
