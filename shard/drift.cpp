@@ -64,7 +64,10 @@ double DriftFinder::correlation(int64_t first, int64_t end, int64_t shift) const
 void DriftFinder::examine_window(int64_t first, int64_t end) {
   const double in_place = correlation(first, end, 0);
   if (in_place > kInStep) ++good_windows_;
-  if (in_place > kOutOfStep) return end_unrelated();
+  if (in_place > kOutOfStep) {
+    in_step_from_ = recent_[first].line;
+    return end_unrelated();
+  }
   double best = in_place;
   double second = in_place;
   int64_t best_shift = 0;
@@ -77,7 +80,12 @@ void DriftFinder::examine_window(int64_t first, int64_t end) {
   if (best < kInStep || best - second < 0.3) return note_unrelated(first, end);
   end_unrelated();
   Stretch stretch = extent(first, end, best_shift);
-  while (!shifted_.empty() && stretch.first_line <= shifted_.back().last_line + kHop) {
+  // In noisy text a shift shows only here and there. It lasts until the sides are seen in step again.
+  const auto goes_on = [&](const Stretch& last) {
+    return stretch.first_line <= last.last_line + kHop ||
+           (last.shift == best_shift && in_step_from_ < last.last_line);
+  };
+  while (!shifted_.empty() && goes_on(shifted_.back())) {
     stretch = {std::min(stretch.first_line, shifted_.back().first_line),
                std::max(stretch.last_line, shifted_.back().last_line), shifted_.back().shift};
     shifted_.pop_back();
@@ -138,6 +146,7 @@ std::vector<std::string> DriftFinder::report() const {
   if (shifted_.size() > kMostStretchesShown)
     lines.push_back(fmt::format("so are {} more such stretches", shifted_.size() - kMostStretchesShown));
   for (const Stretch& stretch : unrelated_) {
+    if (has_drifted(stretch.first_line) && has_drifted(stretch.last_line)) continue;
     lines.push_back(
         fmt::format("the sides' lengths stop correlating at about line {}, up to line {}. Those pairs are "
                     "kept, but look at them: "

@@ -42,7 +42,8 @@ class DriftFinder {
   void end_unrelated();
 
   std::vector<Lengths> recent_;
-  int64_t next_window_ = 0;  // In recent_
+  int64_t next_window_ = 0;   // In recent_
+  int64_t in_step_from_ = 0;  // The first line of the last window in step
   std::vector<Stretch> shifted_;
 
   // Lengths that once correlated and now do not at any near shift: noise, or a large shift.

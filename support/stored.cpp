@@ -4,11 +4,15 @@
 
 #include <vector>
 
+#include "support/byte_stream.h"
 #include "support/hash.h"
 #include "support/staged.h"
 
 namespace qestrel {
 namespace {
+
+constexpr size_t kMaxJsonBytes = 256 << 20;
+constexpr int kMaxJsonDepth = 64;
 
 void list_differences(const std::string& name, const Json& stored, const Json& given,
                       std::vector<std::string>& found) {
@@ -28,6 +32,17 @@ void list_differences(const std::string& name, const Json& stored, const Json& g
 
 }  // namespace
 
+Json parse_json(std::string_view text) {
+  // Copying, comparing and printing JSON all recurse.
+  bool too_deep = false;
+  const auto within_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    too_deep = too_deep || depth > kMaxJsonDepth;
+    return !too_deep;
+  };
+  Json json = Json::parse(text, within_depth, false);
+  return too_deep ? Json() : json;
+}
+
 void write_stored(const fs::path& path, Format format, const Json& fields) {
   Json json = {{"format", format.name}, {"format_version", format.version}};
   json.update(fields);
@@ -35,7 +50,7 @@ void write_stored(const fs::path& path, Format format, const Json& fields) {
 }
 
 Json read_stored(const fs::path& path, Format format) {
-  Json json = Json::parse(read_file(path), nullptr, false);
+  Json json = parse_json(read_stream(path, kMaxJsonBytes));
   if (!json.is_object()) throw InputError("{} is damaged: it is not valid JSON", path.string());
   if (json.value("format", Json()) != format.name || !json.value("format_version", Json()).is_number()) {
     throw InputError("{} is not a {} file", path.string(), format.name);

@@ -22,6 +22,9 @@ class NewerFormat : public InputError {
   using InputError::InputError;
 };
 
+// Text that is not JSON, or is nested too deep, gives a value that is no object.
+Json parse_json(std::string_view text);
+
 void write_stored(const fs::path& path, Format format, const Json& fields);
 
 // Refuses a file that is damaged, of another kind or of a newer version.
