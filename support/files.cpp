@@ -47,7 +47,9 @@ size_t File::read(std::span<char> buffer) {
 }
 
 void File::seek(uint64_t offset) {
-  if (fseeko(stream_.get(), off_t(offset), SEEK_SET) != 0) fail("read");
+  if (fseeko(stream_.get(), off_t(offset), SEEK_SET) == 0) return;
+  if (errno == EINVAL) throw InputError("{} is damaged: it points beyond its end", path_.string());
+  fail("read");
 }
 
 void File::write(std::string_view bytes) {

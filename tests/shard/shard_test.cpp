@@ -150,6 +150,9 @@ TEST_F(Shard, DamageIsFoundBeforeARunBegins) {
       {"truncate -s 9000 shards/train-00000.h5", "train-00000.h5 is damaged"},
       {"rm shards/dev-00000.h5", "dev-00000.h5 is missing"},
       {"cp other/vocab.model shards", "vocab.model is not the vocabulary"},
+      {R"(sed -i 's/"block_pairs": 2048/"block_pairs": 0/' shards/manifest.json)", "do not add up"},
+      {R"(sed -i "s/: 2048/: $(printf '[%.0s' {1..99})$(printf ']%.0s' {1..99})/" shards/manifest.json)",
+       "not valid JSON"},
       {"truncate -s 100 shards/manifest.json", "manifest.json is damaged"},
       {R"(sed -i 's/"format_version": 1/"format_version": 99/' shards/manifest.json)", "version 99"}};
   fs::rename("shards", "sound");
