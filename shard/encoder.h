@@ -27,29 +27,18 @@ class Encoder {
   Sentence encode(std::string_view text);
 
  private:
-  static constexpr size_t kRecentWords = 1 << 15;
-
   struct Known {
     int32_t count;
     int32_t first;  // A word's only piece, or else where its pieces stand in pieces_
   };
 
-  // A word of under 16 bytes, padded with zeros.
-  struct Recent {
-    unsigned __int128 word;
-    Known known;
-  };
-
-  Known look_up(std::string_view word);
-  Known look_up_short(std::string_view word);  // Reads 16 bytes, whatever its length
+  Known learn(std::string_view word);
 
   Vocabulary vocabulary_;
   size_t memory_;
   size_t used_ = 0;
   boost::unordered_flat_map<std::string, Known, WordHash, std::equal_to<>> known_;
   Pieces pieces_;
-  std::vector<Recent> recent_ =
-      std::vector<Recent>(kRecentWords);  // Unlike known_, it stays in the core's cache
 };
 
 }  // namespace qestrel
