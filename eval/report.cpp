@@ -10,10 +10,12 @@ namespace qestrel {
 
 std::vector<SystemResult> evaluate_files(const fs::path& gold, const std::vector<fs::path>& predictions,
                                          Convention convention, const ReadOptions& options) {
-  const Scores labels = read_scores(gold, label_column(), options);
+  const ScoreFile gold_file(gold, label_column(), options);
   std::vector<SystemResult> results;
   for (const auto& path : predictions) {
-    const Scores predicted = read_scores(path, prediction_column(), options);
+    const ScoreFile file(path, prediction_column(), options);
+    const Scores predicted = file.by_segment();
+    const Scores labels = file.is_numbered() ? gold_file.by_segment() : gold_file.by_row();
     if (predicted.values.size() != labels.values.size()) {
       throw InputError("{} has {} scores but {} has {}", path.string(),
                        with_commas(std::ssize(predicted.values)), gold.string(),

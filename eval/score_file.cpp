@@ -8,13 +8,6 @@
 namespace qestrel {
 namespace {
 
-struct Row {
-  double segment = 0;
-  double score = 0;
-  double rank = 0;
-  int64_t line = 0;
-};
-
 // Method, segment, score and rank.
 bool is_wmt_row(std::string_view line) {
   return std::ranges::any_of(std::string_view("\t;,"), [&](char separator) {
@@ -23,57 +16,64 @@ bool is_wmt_row(std::string_view line) {
   });
 }
 
+}  // namespace
+
+ScoreFile::ScoreFile(const fs::path& path, const Column& column, const ReadOptions& options) : path_(path) {
+  RowReader rows(options.file(path));
+  const std::string first = rows.peek(0) != nullptr ? *rows.peek(0) : "";
+  // Columns that are given for all files are not meant for these two forms.
+  const bool has_own_form = (is_wmt_row(first) || parse_number(first)) && !options.columns.names(path);
+  Table table(
+      std::move(rows),
+      {column, {"segment", {"segment", "segment-number", "segment-id"}, false}, {"rank", {"rank"}, false}},
+      has_own_form ? PerInput::Values() : options.columns.of(path));
+  if (!table.has_columns() && is_wmt_row(first)) table.use_columns({2, 1, 3});
+  if (trim(first).find('\t') != std::string::npos) table.require_columns();
+  has_header_ = table.has_header();
+  table.has_columns() ? read_columns(table) : read_bare(table);
+  if (rows_.empty()) throw InputError("{} holds no scores", path.string());
+}
+
+void ScoreFile::read_columns(Table& table) {
+  enum : uint8_t { kScore, kSegment, kRank };
+  numbered_ = table.has(kSegment);
+  while (table.next()) {
+    table.require_whole();
+    // A table's segments may have names.
+    if (numbered_ && has_header_ && !parse_number(table[kSegment].bytes)) numbered_ = false;
+    rows_.push_back({numbered_ ? table[kSegment].number() : 0, table[kScore].number(),
+                     table.has(kRank) ? table[kRank].number() : 0, table[kScore].line});
+  }
+}
+
+// Here a blank line is no empty row to skip, since every score after it would belong to another segment.
+void ScoreFile::read_bare(Table& table) {
+  while (table.next()) {
+    const Field line = table.whole_row();
+    const int64_t expected = std::ssize(rows_) + 1;
+    rows_.push_back({.score = (line.line == expected ? line : Field{"", line.file, expected}).number()});
+  }
+}
+
 // Segments must count up from 1 (or 0) without a gap, or two files could pair different segments.
-void sort_by_segment(std::vector<Row>& rows, const fs::path& path) {
+Scores ScoreFile::by_segment() const {
+  if (!numbered_) return scores_of(rows_);
+  std::vector<Row> rows = rows_;
   std::ranges::stable_sort(rows, {}, &Row::segment);
   double expected = rows.front().segment == 0 ? 0 : 1;
   for (const Row& row : rows) {
     if (row.segment < expected) {
-      throw InputError("{}, line {}: segment {} is there twice", path.string(), row.line, row.segment);
+      throw InputError("{}, line {}: segment {} is there twice", path_.string(), row.line, row.segment);
     }
-    if (row.segment > expected) throw InputError("{}: segment {} is missing", path.string(), expected);
+    if (row.segment > expected) throw InputError("{}: segment {} is missing", path_.string(), expected);
     ++expected;
   }
+  return scores_of(rows);
 }
 
-std::vector<Row> rows_in_columns(Table& table) {
-  enum : uint8_t { kScore, kSegment, kRank };
-  std::vector<Row> rows;
-  while (table.next()) {
-    table.require_whole();
-    rows.push_back({table.has(kSegment) ? table[kSegment].number() : double(rows.size()),
-                    table[kScore].number(), table.has(kRank) ? table[kRank].number() : 0,
-                    table[kScore].line});
-  }
-  return rows;
-}
+Scores ScoreFile::by_row() const { return has_header_ ? scores_of(rows_) : by_segment(); }
 
-// Here a blank line is no empty row to skip, since every score after it would belong to another segment.
-std::vector<Row> bare_rows(Table& table) {
-  std::vector<Row> rows;
-  while (table.next()) {
-    const Field line = table.whole_row();
-    const auto expected = std::ssize(rows) + 1;
-    if (line.line != expected) Field{"", line.file, expected}.number();
-    rows.push_back({.segment = double(expected), .score = line.number()});
-  }
-  return rows;
-}
-
-}  // namespace
-
-Scores read_scores(const fs::path& path, const Column& column, const ReadOptions& options) {
-  Table table(
-      options.file(path),
-      {column, {"segment", {"segment", "segment-number", "segment-id"}, false}, {"rank", {"rank"}, false}},
-      options.columns.of(path));
-  if (!table.has_columns() && is_wmt_row(table.first_line())) table.use_columns({2, 1, 3});
-  if (!table.has_columns() && trim(table.first_line()).find('\t') != std::string::npos)
-    table.require_columns();
-  std::vector<Row> rows = table.has_columns() ? rows_in_columns(table) : bare_rows(table);
-  if (rows.empty()) throw InputError("{} holds no scores", path.string());
-  sort_by_segment(rows, path);
-
+Scores ScoreFile::scores_of(const std::vector<Row>& rows) {
   // WMT's entrants wrote rank 0 when they gave no ranking.
   const bool ranked = std::ranges::all_of(rows, [](const Row& row) { return row.rank > 0; }) &&
                       std::ranges::any_of(rows, [&](const Row& row) { return row.rank != rows[0].rank; });

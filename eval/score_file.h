@@ -6,8 +6,35 @@
 
 namespace qestrel {
 
-// Reads one number a line, WMT's four columns (method, segment, score, rank) in any row order, or `column`
-// of a table with a header.
-Scores read_scores(const fs::path& path, const Column& column, const ReadOptions& options = {});
+// One number a line, WMT's four columns (method, segment, score, rank), or a column of a table with a header.
+class ScoreFile {
+ public:
+  ScoreFile(const fs::path& path, const Column& column, const ReadOptions& options = {});
+
+  bool is_numbered() const { return numbered_; }  // Its rows say which segment they are
+
+  // In the order of the segments' numbers, if it has any.
+  Scores by_segment() const;
+
+  // As gold for bare scores. Those of a table follow its rows, however the user has sorted them.
+  Scores by_row() const;
+
+ private:
+  struct Row {
+    double segment = 0;
+    double score = 0;
+    double rank = 0;
+    int64_t line = 0;
+  };
+
+  static Scores scores_of(const std::vector<Row>& rows);
+  void read_columns(Table& table);
+  void read_bare(Table& table);
+
+  fs::path path_;
+  std::vector<Row> rows_;
+  bool has_header_ = false;
+  bool numbered_ = false;
+};
 
 }  // namespace qestrel

@@ -45,12 +45,19 @@ struct Batch {
 
 void append_raw(std::string_view bytes, std::string& text) { text += bytes.substr(0, kMaxSentenceBytes + 1); }
 
-// The slack spares short pairs, such as "Undo" and "Rückgängig machen". Bytes, unlike characters,
-// are comparable between Chinese and English too.
-bool has_extreme_ratio(const RawPair& pair) {
+// The slack spares short pairs, such as "Undo" and "Rückgängig machen".
+bool is_extreme(size_t one, size_t other) {
   constexpr size_t kSlack = 15;
-  const auto [shorter, longer] = std::minmax({pair.source.size(), pair.target.size()});
-  return longer + kSlack > 3 * (shorter + kSlack);
+  return std::max(one, other) + kSlack > 3 * (std::min(one, other) + kSlack);
+}
+
+// Beside English, Chinese is as long in bytes, and Tamil in characters.
+bool has_extreme_ratio(const RawPair& pair) {
+  const auto characters = [](std::string_view text) {
+    return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+  };
+  return is_extreme(pair.source.size(), pair.target.size()) &&
+         is_extreme(characters(pair.source), characters(pair.target));
 }
 
 Fate fate_of_bytes(const RawPair& pair, Fate so_far) {

@@ -91,7 +91,7 @@ class Finder {
       if (auto found = two_files(prefix_of(file))) corpora.emplace(prefix_of(file), *found);
     }
     for (const fs::path& file : files) {
-      const auto pair = languages_in_name(file);
+      const auto pair = languages_in_name(file, languages_);
       const auto is_ours = [&](const std::string& code) {
         return language_fit(code, languages_.source) + language_fit(code, languages_.target) > 0;
       };
@@ -154,9 +154,10 @@ class Finder {
 
 }  // namespace
 
-Corpus find_corpus(const fs::path& path, const Languages& languages, const ReadOptions& options) {
+Corpus find_corpus(const fs::path& path, const Languages& languages, const ReadOptions& options,
+                   bool needs_targets) {
   const Found found = Finder(path, languages).find();
-  CorpusFiles files = {{}, languages, options.columns.of(path)};
+  CorpusFiles files = {{}, languages, options.columns.of(path), needs_targets};
   for (const fs::path& file : found.files) files.files.push_back(options.file(file, path));
   return {path, files.files,
           [files, read = found.format.read](const PairVisitor& visit) { read(files, visit); },

@@ -30,7 +30,8 @@ struct Corpus {
 
 // `path` is a file that holds both sides, the prefix or one of two files that hold one each, or an archive or
 // a folder with one such corpus in these languages.
-Corpus find_corpus(const fs::path& path, const Languages& languages, const ReadOptions& options);
+Corpus find_corpus(const fs::path& path, const Languages& languages, const ReadOptions& options,
+                   bool needs_targets = true);
 
 // The same for several paths. A corpus whose two files are both named counts once.
 std::vector<Corpus> find_corpora(const std::vector<fs::path>& paths, const Languages& languages,

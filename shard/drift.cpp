@@ -63,9 +63,8 @@ double DriftFinder::correlation(int64_t first, int64_t end, int64_t shift) const
 
 void DriftFinder::examine_window(int64_t first, int64_t end) {
   const double in_place = correlation(first, end, 0);
-  if (in_place > kInStep) ++good_windows_;
   if (in_place > kOutOfStep) {
-    in_step_from_ = recent_[first].line;
+    in_step_ = {recent_[first].line, recent_[end - 1].line};
     return end_unrelated();
   }
   double best = in_place;
@@ -83,8 +82,12 @@ void DriftFinder::examine_window(int64_t first, int64_t end) {
   // In noisy text a shift shows only here and there. It lasts until the sides are seen in step again.
   const auto goes_on = [&](const Stretch& last) {
     return stretch.first_line <= last.last_line + kHop ||
-           (last.shift == best_shift && in_step_from_ < last.last_line);
+           (last.shift == best_shift && in_step_.first_line < last.last_line);
   };
+  // Among short texts a shift may show late, so a little before it, what was not seen in step goes too.
+  const int64_t unseen = stretch.first_line - in_step_.last_line;
+  const bool is_new = shifted_.empty() || !goes_on(shifted_.back());
+  if (is_new && unseen > kWindow && unseen < 8 * kWindow) stretch.first_line = in_step_.last_line + 1;
   while (!shifted_.empty() && goes_on(shifted_.back())) {
     stretch = {std::min(stretch.first_line, shifted_.back().first_line),
                std::max(stretch.last_line, shifted_.back().last_line), shifted_.back().shift};
@@ -117,8 +120,8 @@ DriftFinder::Stretch DriftFinder::extent(int64_t first, int64_t end, int64_t shi
 }
 
 void DriftFinder::note_unrelated(int64_t first, int64_t end) {
-  if (good_windows_ < 2) return;
-  if (unrelated_windows_++ == 0) open_unrelated_.first_line = recent_[(first + end) / 2].line;
+  if (unrelated_windows_++ == 0)
+    open_unrelated_.first_line = recent_[first == 0 ? 0 : (first + end) / 2].line;
   open_unrelated_.last_line = recent_[end - 1].line;
 }
 

@@ -42,15 +42,14 @@ class DriftFinder {
   void end_unrelated();
 
   std::vector<Lengths> recent_;
-  int64_t next_window_ = 0;   // In recent_
-  int64_t in_step_from_ = 0;  // The first line of the last window in step
+  int64_t next_window_ = 0;  // In recent_
+  Stretch in_step_{};        // The last window that was
   std::vector<Stretch> shifted_;
 
-  // Lengths that once correlated and now do not at any near shift: noise, or a large shift.
+  // Lengths that correlate at no near shift: noise, or a large shift.
   std::vector<Stretch> unrelated_;
   Stretch open_unrelated_{};
   int64_t unrelated_windows_ = 0;
-  int64_t good_windows_ = 0;
 };
 
 }  // namespace qestrel

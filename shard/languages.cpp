@@ -5,11 +5,9 @@
 #include <algorithm>
 
 #include "support/error.h"
-#include "support/table.h"
 #include "support/text.h"
 
 namespace qestrel {
-namespace {
 
 bool is_language_code(std::string_view code) {
   for (const char* const* known = icu::Locale::getISOLanguages(); *known != nullptr; ++known) {
@@ -17,8 +15,6 @@ bool is_language_code(std::string_view code) {
   }
   return false;
 }
-
-}  // namespace
 
 int language_fit(std::string_view tag, std::string_view wanted) {
   const auto plain = [](char byte) { return byte == '_' || byte == '@' ? '-' : byte | 0x20; };
@@ -42,8 +38,18 @@ bool is_reversed(const Languages& tags, const Languages& wanted, const fs::path&
   return reversed > straight;
 }
 
-std::optional<Languages> languages_in_name(const fs::path& file) {
+std::optional<Languages> languages_in_name(const fs::path& file, const Languages& wanted) {
   const std::string name = lower_ascii(file.filename().string());
+  const auto words = split(name, "._- ");
+  const auto place_of = [&](const std::string& language) {
+    return std::ranges::find_if(words,
+                                [&](std::string_view word) { return language_fit(word, language) > 0; });
+  };
+  const auto source = place_of(wanted.source);
+  const auto target = place_of(wanted.target);
+  // A region may stand between them.
+  if (source != words.end() && target != words.end() && std::abs(source - target) <= 2)
+    return source <= target ? wanted : Languages{wanted.target, wanted.source};
   for (const std::string_view part : split(name, "._")) {
     const auto codes = split(part, "-");
     if (codes.size() < 2) continue;
@@ -54,15 +60,23 @@ std::optional<Languages> languages_in_name(const fs::path& file) {
   return std::nullopt;
 }
 
-std::vector<std::string> language_headers(const std::string& language) {
-  std::vector<std::string> names = {header_key(language), header_key(language) + '-'};
+Column language_column(const std::string& language, const Column& role) {
   const icu::Locale locale(language.c_str());
+  std::vector<std::string> names = {header_key(language), locale.getISO3Language()};
   for (const icu::Locale& reader : {icu::Locale::getEnglish(), locale}) {
     icu::UnicodeString name;
     std::string utf8;
     names.push_back(header_key(locale.getDisplayLanguage(reader, name).toUTF8String(utf8)));
   }
-  return names;
+  std::erase(names, "");
+  Column column = {role.role};
+  for (const char* region : {"", "-"}) {
+    for (const char* before : {"", "source-", "target-", "src-", "tgt-", "text-", "sentence-"}) {
+      for (const std::string& name : names) column.names.push_back(before + name + region);
+    }
+  }
+  column.names.insert(column.names.end(), role.names.begin(), role.names.end());
+  return column;
 }
 
 }  // namespace qestrel

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "support/files.h"
+#include "support/table.h"
 
 namespace qestrel {
 
@@ -22,10 +22,12 @@ int language_fit(std::string_view tag, std::string_view wanted);
 // Throws InputError if the file is about other languages.
 bool is_reversed(const Languages& tags, const Languages& wanted, const fs::path& file);
 
-// The languages in a name such as europarl-v9.de-en.tsv.
-std::optional<Languages> languages_in_name(const fs::path& file);
+bool is_language_code(std::string_view code);  // Of two letters
 
-// What a table's header may call the language: its code, and its name in English and in itself.
-std::vector<std::string> language_headers(const std::string& language);
+// The languages in a name such as europarl-v9.de-en.tsv, in its order: the wanted ones, or else any two.
+std::optional<Languages> languages_in_name(const fs::path& file, const Languages& wanted);
+
+// The column that a header calls by the language's code or name, or else as it does `role`.
+Column language_column(const std::string& language, const Column& role);
 
 }  // namespace qestrel

@@ -78,6 +78,10 @@ void make_shards(const ShardOptions& options) {
   const Stopwatch watch;
   require_known_names(options);
   const ShardInputs inputs(options);
+  std::vector<fs::path> names;  // Of a corpus whose two files were both given, the first
+  names.reserve(inputs.train.size());
+  for (const Corpus& corpus : inputs.train) names.push_back(corpus.name);
+  options.filter.require_sound(names);
   if (holds_shards(options, [&] { return settings_of(options, inputs); }))
     return tell(fmt::format("{} holds these shards already.", options.out.string()));
   tell(fmt::format("Sharding into {}.", options.out.string()));

@@ -67,11 +67,22 @@ LabelKind read_table(const fs::path& path, const ReadOptions& options, bool tags
   return {table.name_of(kLabel), measures_quality(table.name_of(kLabel))};
 }
 
-Corpus table_corpus(const fs::path& path, const ReadOptions& options, const std::vector<Column>& columns) {
-  return {path, {options.file(path)}, [=](const PairVisitor& visit) {
-            for (Table table = open_table(path, options, columns); table.next();)
-              visit({table[0].bytes, table[columns.size() - 1].bytes, table[0].line, table.is_whole()});
-          }};
+// The sources of a table whose header names them, and otherwise each line.
+void read_source_lines(const TextFile& file, const Languages& languages, const PerInput::Values& chosen,
+                       const PairVisitor& visit) {
+  Table table(file,
+              {language_column(languages.source, source_column()),
+               language_column(languages.target, target_column())},
+              {chosen.begin(), chosen.begin() + std::min<int64_t>(std::ssize(chosen), 2)});
+  if (!table.has_columns() && is_table(file.path)) return read_table_corpus({{file}, languages}, visit);
+  while (table.next()) {
+    const Field source = table.has_columns() ? table[0] : table.whole_row();
+    source.require_text();
+    visit({source.bytes, "", source.line});
+    // A piped corpus
+    if (!table.has_columns() && table.width() > 1)
+      visit({source.bytes.substr(0, source.bytes.find('\t')), "", source.line});
+  }
 }
 
 }  // namespace
@@ -111,7 +122,16 @@ void read_translations(const fs::path& sources, const fs::path& translations, co
 
 Corpus find_post_edits(const fs::path& path, const ReadOptions& options) {
   const std::vector<TextFile> files = files_of(path, Neighbours(path), options, {".src", ".pe"});
-  if (files.empty()) return table_corpus(path, options, {source_column(), post_edit_column()});
+  if (files.empty()) {
+    return {path,
+            {options.file(path)},
+            [=](const PairVisitor& visit) {
+              for (Table table = open_table(path, options, {source_column(), post_edit_column()});
+                   table.next();)
+                visit({table[0].bytes, table[1].bytes, table[0].line, table.is_whole()});
+            },
+            true};
+  }
   return {path, files, [files](const PairVisitor& visit) { read_two_files({files}, visit); }, true};
 }
 
@@ -119,17 +139,17 @@ Corpus find_sources(const fs::path& path, const Languages& languages, const Read
   const Neighbours near(path);
   std::optional<fs::path> file = is_pipe(path) ? path : near.find(with_suffix(path, ".src"));
   if (near.find(path) == path || !file) file = near.find(path);
-  if (is_marked_up(path) || !file) return find_corpus(path, languages, options);
-  if (is_table(path) || options.columns.names(path)) {
-    const bool chosen = !options.columns.of(path).empty();
-    if (!chosen && !Table(options.file(path), {source_column()}, {}).has_columns())
-      return find_corpus(path, languages, options);
-    return table_corpus(path, options, {source_column()});
-  }
+  const std::string name = uncompressed_name(path);
+  const bool is_target_side = !languages.target.empty() && (name.ends_with('.' + languages.target) ||
+                                                            name.ends_with('.' + languages.target + ".sgm"));
+  const bool is_sgm = has_ending(path, {".sgm"});
+  if (!file || is_target_side || (is_marked_up(path) && !is_sgm))
+    return find_corpus(path, languages, options, /*needs_targets=*/false);
   const TextFile text = options.file(*file, path);
-  return {path, {text}, [text](const PairVisitor& visit) {
-            for (LineReader lines(text); lines.next();) visit({lines.text(), "", lines.number()});
-          }};
+  if (is_sgm) return {path, {text}, [text](const PairVisitor& visit) { read_sgm({{text, text}}, visit); }};
+  // Columns that are given for all tables are those of the corpora.
+  const PerInput::Values chosen = options.columns.names(path) ? options.columns.of(path) : PerInput::Values();
+  return {path, {text}, [=](const PairVisitor& visit) { read_source_lines(text, languages, chosen, visit); }};
 }
 
 }  // namespace qestrel

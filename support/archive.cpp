@@ -147,6 +147,8 @@ Bytes open_unpacked(const fs::path& path) {
   if (outer_file(path) != path) return std::make_unique<Member>(path);
   if (is_archive(path))
     throw InputError("{0} is an archive; name a file in it, as {0}/MEMBER", path.string());
+  if (uncompressed_name(path) != path && fs::is_regular_file(path) && fs::is_empty(path))
+    refuse_as_corrupt(path, "it has no bytes");
   return decompressed(std::make_unique<FileStream>(path), path);
 }
 

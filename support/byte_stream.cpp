@@ -48,7 +48,7 @@ class ReadAhead final : public ByteStream {
 
 Bytes open_stream(const TextFile& file) {
   Bytes bytes = open_unpacked(file.path);
-  if (!file.encoding.empty()) bytes = decoded(std::move(bytes), file.encoding);
+  if (!file.encoding.empty()) bytes = decoded(std::move(bytes), file);
   // A small file is not worth a thread, and one that waits on a silent pipe could not be ended.
   if (is_pipe(file.path) || fs::file_size(outer_file(file.path)) < 1 << 16) return bytes;
   return std::make_unique<ReadAhead>(std::move(bytes));

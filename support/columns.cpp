@@ -15,6 +15,13 @@ Column post_edit_column() {
           {"pe", "post-edit", "postedit", "post-edited", "post-edition", "post-edited-translation"}};
 }
 
+Column target_column() {
+  Column column = {"target", {"target", "target-text", "target-segment", "tgt", "trg", "reference", "ref"}};
+  for (const Column& other : {post_edit_column(), translation_column()})
+    column.names.insert(column.names.end(), other.names.begin(), other.names.end());
+  return column;
+}
+
 Column tags_column() { return {"tags", {"tags", "mt-tags", "word-tags"}, false}; }
 
 Column label_column() { return {"label", {"hter", "ter", "label", "z-mean", "gold", "da", "score"}}; }

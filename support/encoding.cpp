@@ -5,6 +5,7 @@
 #include <unicode/unistr.h>
 
 #include <array>
+#include <utility>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -30,8 +31,8 @@ icu::LocalUConverterPointer converter(const std::string& encoding) {
 
 class Decoder final : public ByteStream {
  public:
-  Decoder(Bytes source, const std::string& encoding)
-      : source_(std::move(source)), from_(converter(encoding)) {}
+  Decoder(Bytes source, const TextFile& file)
+      : source_(std::move(source)), file_(file), from_(converter(file.encoding)) {}
 
   size_t read(std::span<char> buffer) override {
     char* out = buffer.data();
@@ -40,6 +41,7 @@ class Decoder final : public ByteStream {
         next_ = input_.data();
         end_ = next_ + source_->read(input_);
         last_ = next_ == end_;
+        if (std::exchange(first_, false)) require_fitting_mark({next_, end_});
       }
       UErrorCode status = U_ZERO_ERROR;
       ucnv_convertEx(to_.getAlias(), from_.getAlias(), &out, buffer.data() + buffer.size(), &next_, end_,
@@ -53,7 +55,23 @@ class Decoder final : public ByteStream {
   }
 
  private:
+  // Nearly any bytes are valid UTF-16 or Latin-1, so a wrong name would otherwise pass.
+  void require_fitting_mark(std::string_view start) const {
+    const UConverterType type = ucnv_getType(from_.getAlias());
+    if (start.starts_with("\xEF\xBB\xBF") && type != UCNV_UTF8)
+      throw InputError("{} is marked as UTF-8, not as {}; check --encoding", file_.path.string(),
+                       file_.encoding);
+    const bool is_wide = start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
+    if (type == UCNV_UTF16 && !is_wide && !start.empty()) {
+      throw InputError(
+          "{} lacks UTF-16's byte-order mark; give --encoding as utf-16le or utf-16be, or give this file its "
+          "own",
+          file_.path.string());
+    }
+  }
+
   Bytes source_;
+  TextFile file_;
   icu::LocalUConverterPointer from_;
   icu::LocalUConverterPointer to_ = converter("UTF-8");
   std::string input_ = std::string(1 << 16, '\0');
@@ -62,6 +80,7 @@ class Decoder final : public ByteStream {
   std::array<UChar, 1024> pivot_{};
   UChar* pivot_next_ = pivot_.data();
   UChar* pivot_end_ = pivot_.data();
+  bool first_ = true;
   bool last_ = false;
   bool finished_ = false;
 };
@@ -73,8 +92,8 @@ bool is_encoding(const std::string& name) {
   return icu::LocalUConverterPointer(ucnv_open(name.c_str(), &status)).isValid();
 }
 
-Bytes decoded(Bytes source, const std::string& encoding) {
-  return std::make_unique<Decoder>(std::move(source), encoding);
+Bytes decoded(Bytes source, const TextFile& file) {
+  return std::make_unique<Decoder>(std::move(source), file);
 }
 
 std::string decoded(std::string_view bytes, const std::string& encoding) {

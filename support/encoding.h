@@ -12,7 +12,7 @@ namespace qestrel {
 
 bool is_encoding(const std::string& name);
 
-Bytes decoded(Bytes source, const std::string& encoding);
+Bytes decoded(Bytes source, const TextFile& file);
 std::string decoded(std::string_view bytes, const std::string& encoding);
 
 // For the message about bytes that are not text: "not UTF-8 text; ..."

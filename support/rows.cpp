@@ -6,29 +6,15 @@
 #include "support/text.h"
 
 namespace qestrel {
-namespace {
 
-constexpr size_t kMaxRowLines = 200;
-
-void split_plain(std::string_view row, char separator, Cells& cells) {
-  size_t count = 0;
-  for (size_t start = 0; start <= row.size(); ++count) {
-    const size_t end = std::min(row.find(separator, start), row.size());
-    if (count == cells.size()) cells.emplace_back();
-    cells[count] = row.substr(start, end - start);
-    start = end + 1;
-  }
-  cells.resize(count);
-}
-
-enum class Fit : uint8_t {
+enum class RowReader::Fit : uint8_t {
   kWhole,
   kOpen,    // The last cell goes on in the next line
   kBroken,  // Text follows a closing quote
 };
 
 // What rows show of whether their quotes enclose cells.
-struct Signs {
+struct RowReader::Signs {
   bool bare_text = false;
   bool bare_quote = false;  // No spreadsheet writes one
   bool needless = false;    // Quotes around a cell that needs none
@@ -42,6 +28,24 @@ struct Signs {
     doubled |= enclosed && has_quote;
   }
 };
+
+namespace {
+
+using Fit = RowReader::Fit;
+using Signs = RowReader::Signs;
+
+constexpr size_t kMaxRowLines = 200;
+
+void split_plain(std::string_view row, char separator, Cells& cells) {
+  size_t count = 0;
+  for (size_t start = 0; start <= row.size(); ++count) {
+    const size_t end = std::min(row.find(separator, start), row.size());
+    if (count == cells.size()) cells.emplace_back();
+    cells[count] = row.substr(start, end - start);
+    start = end + 1;
+  }
+  cells.resize(count);
+}
 
 Fit split_enclosed(std::string_view row, char separator, Cells& cells, Signs* signs = nullptr) {
   cells.clear();
@@ -100,24 +104,29 @@ void RowReader::skip(size_t lines) {
   for (size_t i = 0; i < lines; ++i) take_line(row_);
 }
 
-// True if this row and those that follow are just as a spreadsheet writes them.
-bool RowReader::cells_are_enclosed() {
-  constexpr size_t kSampleLines = 2000;
-  // Nobody types a tab into a cell. One that holds both is two rows: the first opens a quote, the last ends
-  // one.
+// Adds the lines from `ahead` on to `row` while its last cell is open, and moves `ahead` past them.
+RowReader::Fit RowReader::complete(std::string& row, size_t& ahead, Cells& cells, Signs* signs) {
+  Fit fit = split_enclosed(row, dialect_.separator, cells, signs);
+  for (size_t lines = 1; fit == Fit::kOpen && lines < kMaxRowLines && row.size() <= kMaxLineBytes; ++lines) {
+    if (peek(ahead) == nullptr) break;
+    row += '\n' + *peek(ahead++);
+    fit = split_enclosed(row, dialect_.separator, cells, signs);
+  }
+  // Nobody types a tab into a cell. One with a line end too is two rows, of which one opens a quote.
   const auto spans_rows = [](const std::string& cell) {
     return cell.find('\n') != std::string::npos && cell.find('\t') != std::string::npos;
   };
+  return dialect_.separator == '\t' && std::ranges::any_of(cells, spans_rows) ? Fit::kBroken : fit;
+}
+
+// True if this row and those that follow are just as a spreadsheet writes them.
+bool RowReader::cells_are_enclosed() {
+  constexpr size_t kSampleLines = 2000;
   std::string row = row_;
   Cells cells;
   Signs signs = {.bare_text = has_rows_ || dialect_.has_header};
   for (size_t ahead = 0;; row = *peek(ahead++)) {
-    Fit fit = split_enclosed(row, '\t', cells, &signs);
-    for (size_t lines = 1; fit == Fit::kOpen && lines < kMaxRowLines && peek(ahead) != nullptr; ++lines) {
-      row += '\n' + *peek(ahead++);
-      fit = split_enclosed(row, '\t', cells, &signs);
-    }
-    if (fit != Fit::kWhole || signs.bare_quote || std::ranges::any_of(cells, spans_rows)) return false;
+    if (complete(row, ahead, cells, &signs) != Fit::kWhole || signs.bare_quote) return false;
     if (ahead >= kSampleLines || peek(ahead) == nullptr) break;
   }
   // A spreadsheet encloses all text, or only what needs it. Speech in quotes can look like the second.
@@ -125,17 +134,18 @@ bool RowReader::cells_are_enclosed() {
 }
 
 void RowReader::read_enclosed() {
-  Fit fit = split_enclosed(row_, dialect_.separator, cells_);
-  std::string line;
-  for (size_t lines = 1; fit == Fit::kOpen; ++lines) {
-    if (lines == kMaxRowLines || row_.size() > kMaxLineBytes || !take_line(line)) {
-      throw InputError("{}: a quote opens a cell and does not close within {} lines or 1 MiB",
-                       field("").where(), kMaxRowLines);
-    }
-    row_ += '\n' + line;
-    fit = split_enclosed(row_, dialect_.separator, cells_);
-  }
-  if (fit == Fit::kBroken) {
+  std::string row = row_;
+  size_t ahead = 0;
+  const Fit fit = complete(row, ahead, cells_, nullptr);
+  if (fit == Fit::kWhole) {
+    skip(ahead);
+    row_ = std::move(row);
+  } else if (dialect_.separator == '\t') {
+    split_plain(row_, '\t', cells_);
+  } else if (fit == Fit::kOpen) {
+    throw InputError("{}: a quote opens a cell and does not close within {} lines or 1 MiB",
+                     field("").where(), kMaxRowLines);
+  } else {
     throw InputError("{}: text follows the quote that closes a cell; a quote within a cell must be doubled",
                      field("").where());
   }

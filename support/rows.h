@@ -29,7 +29,10 @@ Cells cells_of_line(std::string_view line, char separator);
 // Cuts a file into rows of cells. Rows whose cells are all blank are skipped.
 class RowReader {
  public:
-  explicit RowReader(TextFile file) : lines_(std::move(file)) {}
+  enum class Fit : uint8_t;
+  struct Signs;
+
+  RowReader(TextFile file) : lines_(std::move(file)) {}
 
   // The line that lies so far ahead, or null if the file ends first or that is megabytes away.
   const std::string* peek(size_t ahead);
@@ -38,6 +41,7 @@ class RowReader {
   void set_dialect(Dialect dialect) { dialect_ = dialect; }
   bool next();
 
+  const TextFile& file() const { return lines_.file(); }
   const std::string& row() const { return row_; }
   const Cells& cells() const { return cells_; }
   bool is_too_long() const { return too_long_; }  // Then the one cell is the start of the line
@@ -45,6 +49,7 @@ class RowReader {
 
  private:
   bool take_line(std::string& line);
+  Fit complete(std::string& row, size_t& ahead, Cells& cells, Signs* signs);
   bool cells_are_enclosed();
   void read_enclosed();
 

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <charconv>
 #include <map>
@@ -18,8 +17,13 @@ namespace {
 
 using Quotes = Dialect::Quotes;
 
-constexpr std::array kSeparators = {'\t', ';', ','};
+constexpr std::string_view kSeparators = "\t;,";
 constexpr size_t kMaxTitleLines = 30;
+
+// Where there is a tab, commas are text.
+std::string_view separators_of(std::string_view line) {
+  return line.find('\t') == std::string_view::npos ? kSeparators : "\t";
+}
 
 // Counted from 0.
 std::optional<size_t> column_number(const std::string& word) {
@@ -35,7 +39,7 @@ std::vector<size_t> places_named(const Cells& keys, const std::vector<std::strin
   std::vector<size_t> places;
   for (auto name = names.begin(); name != names.end() && places.empty(); ++name) {
     for (size_t place = 0; place < keys.size(); ++place) {
-      const bool with_region = name->ends_with('-') && keys[place].size() <= name->size() + 4;
+      const bool with_region = name->ends_with('-') && keys[place].size() <= name->size() + 16;
       if (with_region ? keys[place].starts_with(*name) : keys[place] == *name) places.push_back(place);
     }
   }
@@ -65,8 +69,8 @@ std::string header_key(std::string_view name) {
 
 bool is_table(const fs::path& path) { return has_ending(path, {".tsv", ".csv", ".tab"}); }
 
-Table::Table(const TextFile& file, std::vector<Column> wanted, const std::vector<std::string>& chosen)
-    : path_(file.path), rows_(file), wanted_(std::move(wanted)), numbers_(wanted_.size(), kAbsent) {
+Table::Table(RowReader rows, std::vector<Column> wanted, const std::vector<std::string>& chosen)
+    : rows_(std::move(rows)), wanted_(std::move(wanted)), numbers_(wanted_.size(), kAbsent) {
   if (rows_.peek(0) != nullptr) first_line_ = *rows_.peek(0);
   // A header shows by the names that the user gave, or if those are all numbers, by the usual names.
   std::vector<Column> named;
@@ -83,8 +87,8 @@ Table::Table(const TextFile& file, std::vector<Column> wanted, const std::vector
 
 bool Table::find_header(const std::vector<Column>& named) {
   for (size_t ahead = 0; ahead <= kMaxTitleLines && rows_.peek(ahead) != nullptr; ++ahead) {
-    for (const char separator : kSeparators) {
-      const std::string& line = *rows_.peek(ahead);
+    const std::string& line = *rows_.peek(ahead);
+    for (const char separator : separators_of(line)) {
       if (!names_all(cells_of_line(line, separator), named)) continue;
       // Some corpora have the languages' codes in every row.
       const std::string* below = rows_.peek(ahead + 1);
@@ -108,20 +112,19 @@ void Table::find_places() {
     const std::vector<size_t> found = places_named(keys, wanted_[i].names);
     if (places_[i] != kAbsent || found.empty()) continue;
     if (found.size() > 1) {
-      throw InputError("{}: the {} could be column {}; choose by number, with --columns", path_.string(),
-                       wanted_[i].role, fmt::format("{} or {}", found[0] + 1, found[1] + 1));
+      throw InputError("{}: the {} could be column {}; choose by number, with --columns",
+                       rows_.file().path.string(), wanted_[i].role,
+                       fmt::format("{} or {}", found[0] + 1, found[1] + 1));
     }
     places_[i] = found.front();
   }
 }
 
 bool Table::names_some_column() const {
-  const bool tabs = first_line_.find('\t') != std::string::npos;
-  for (const char separator : kSeparators) {
+  for (const char separator : separators_of(first_line_)) {
     const Cells keys = keys_of(cells_of_line(first_line_, separator));
     const auto is_named = [&](const Column& column) { return !places_named(keys, column.names).empty(); };
     if (keys.size() > 1 && std::ranges::any_of(wanted_, is_named)) return true;
-    if (tabs) break;
   }
   return false;
 }
@@ -134,7 +137,7 @@ void Table::require_columns() const {
     if (column.required) missing.push_back(fmt::format("the {} ({})", column.role, column.names.front()));
   }
   throw InputError("{} has no header that names {}; it begins {}. Give the names or numbers with --columns",
-                   path_.string(), fmt::join(missing, " and "), excerpt(first_line_));
+                   rows_.file().path.string(), fmt::join(missing, " and "), excerpt(first_line_));
 }
 
 // Text holds commas and semicolons too, so the right separator is the one that most rows agree on.
@@ -142,7 +145,7 @@ void Table::use_columns(std::vector<size_t> places) {
   constexpr size_t kSampleLines = 100;
   places_ = std::move(places);
   places_.resize(wanted_.size(), kAbsent);
-  const bool csv = has_ending(path_, {".csv"});
+  const bool csv = has_ending(rows_.file().path, {".csv"});
   char best = '\t';
   size_t most_rows = 0;
   for (const char separator : kSeparators) {

@@ -24,7 +24,7 @@ bool is_table(const fs::path& path);
 class Table {
  public:
   // `chosen` is empty, or has the user's name or number for each required column.
-  Table(const TextFile& file, std::vector<Column> wanted, const std::vector<std::string>& chosen);
+  Table(RowReader rows, std::vector<Column> wanted, const std::vector<std::string>& chosen);
 
   bool has_header() const { return !header_.empty(); }
 
@@ -59,7 +59,6 @@ class Table {
   void find_places();
   size_t cells_needed() const;
 
-  fs::path path_;
   RowReader rows_;
   std::vector<Column> wanted_;
   std::vector<size_t> numbers_;  // The places that the user gave as numbers

@@ -40,7 +40,7 @@ Action eval_command(Options& options) {
           .check =
               [given](const Action::Ready& ready) {
                 if (ready(given->gold) && !is_pipe(given->gold))
-                  read_scores(given->gold, label_column(), given->read);
+                  ScoreFile(given->gold, label_column(), given->read).by_row();
               }};
 }
 

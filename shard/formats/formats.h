@@ -10,6 +10,7 @@ struct CorpusFiles {
   std::vector<TextFile> files;  // One, or the source's and the target's
   Languages languages;
   std::vector<std::string> columns;  // Of a table, if the user chose them
+  bool needs_targets = true;         // A blind test set has none
 };
 
 using CorpusReader = void (*)(const CorpusFiles&, const PairVisitor&);

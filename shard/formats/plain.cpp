@@ -1,21 +1,28 @@
 // Corpora without markup: a file for each language, or a table.
 
+#include <algorithm>
+
 #include "shard/formats/formats.h"
 #include "support/columns.h"
 #include "support/error.h"
+#include "support/progress.h"
 #include "support/text.h"
 
 namespace qestrel {
 namespace {
 
-Column column_of(const char* role, const std::string& language, const std::vector<std::string>& names) {
-  Column column = {role, language_headers(language)};
-  column.names.insert(column.names.end(), names.begin(), names.end());
-  return column;
-}
-
-bool is_number_or_address(std::string_view cell) {
-  return parse_number(cell) || cell.starts_with("http://") || cell.starts_with("https://");
+// Mined corpora and exports begin their rows with scores, addresses, keys or the languages' codes.
+bool holds_no_sentences(const Table& table) {
+  const auto is_data = [](std::string_view cell) {
+    return parse_number(cell) || cell.starts_with("http://") || cell.starts_with("https://") ||
+           is_language_code(cell);
+  };
+  const auto has_words = [&](size_t column) {
+    return trim(table[column].bytes).find(' ') != std::string_view::npos;
+  };
+  const bool has_key = has_words(2) && has_words(0) != has_words(1);
+  return is_text(table[0].bytes) &&
+         (!table.is_whole() || has_key || is_data(table[0].bytes) || is_data(table[1].bytes));
 }
 
 }  // namespace
@@ -27,20 +34,24 @@ void read_two_files(const CorpusFiles& corpus, const PairVisitor& visit) {
 
 void read_table_corpus(const CorpusFiles& corpus, const PairVisitor& visit) {
   const fs::path& path = corpus.files[0].path;
+  const Languages& languages = corpus.languages;
+  const auto named = languages_in_name(path, languages);
+  const bool reversed = named && named->source == languages.target;
   Table table(corpus.files[0],
-              {column_of("source", corpus.languages.source, source_column().names),
-               column_of("target", corpus.languages.target,
-                         {"target", "target-text", "target-segment", "tgt", "trg", "reference", "ref",
-                          "post-edit", "postedit", "pe", "translation", "mt"})},
+              {language_column(languages.source, reversed ? target_column() : source_column()),
+               language_column(languages.target, reversed ? source_column() : target_column()),
+               {"third", {}, false}},
               corpus.columns);
   const bool assumed = !table.has_columns();
   if (assumed) {
-    if (table.names_some_column()) table.require_columns();
-    const auto named = languages_in_name(path);
-    const bool reversed = named && is_reversed(*named, corpus.languages, path);
-    table.use_columns({size_t(reversed), size_t(!reversed)});
+    const Cells first = cells_of_line(trim(table.first_line()), '\t');
+    if (table.names_some_column() || (first.size() == 2 && std::ranges::all_of(first, is_language_code)))
+      table.require_columns();
+    if (named) is_reversed(*named, languages, path);  // Refuses other languages
+    table.use_columns({size_t(reversed), size_t(!reversed), 2});
+    tell(fmt::format("{} has no header that is known, so column {} counts as {} and column {} as {}.",
+                     path.string(), table.name_of(0), languages.source, table.name_of(1), languages.target));
   }
-  // Mined corpora begin their rows with scores, addresses or the languages' codes.
   constexpr int64_t kSampleRows = 1000;
   int64_t rows = 0;
   int64_t unlikely = 0;
@@ -54,11 +65,7 @@ void read_table_corpus(const CorpusFiles& corpus, const PairVisitor& visit) {
   };
   while (table.next()) {
     const RawPair pair = {table[0].bytes, table[1].bytes, table[0].line, table.is_whole()};
-    if (++rows < kSampleRows) {
-      unlikely += int(!pair.whole || is_number_or_address(pair.source) || is_number_or_address(pair.target) ||
-                      pair.source == corpus.languages.source || pair.source == corpus.languages.target) *
-                  int(is_text(pair.source));
-    }
+    if (++rows < kSampleRows && assumed && holds_no_sentences(table)) ++unlikely;
     if (rows == kSampleRows - 1) require_text_columns();
     visit(pair);
   }

@@ -1,6 +1,8 @@
 #include "shard/formats/xml.h"
 
 #include <expat.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <exception>
@@ -24,6 +26,18 @@ size_t bytes_of(const XmlNode& node) {
   return bytes;
 }
 
+// expat itself knows only UTF-8, UTF-16 and Latin-1. This adds the other encodings of one byte a character.
+int describe_encoding(void* /*data*/, const char* name, XML_Encoding* encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUConverterPointer converter(ucnv_open(name, &status));
+  if (!converter.isValid() || ucnv_getMaxCharSize(converter.getAlias()) != 1) return XML_STATUS_ERROR;
+  for (int byte = 0; byte < 256; ++byte) {
+    const char bytes = char(byte);
+    encoding->map[byte] = icu::UnicodeString(&bytes, 1, converter.getAlias(), status).char32At(0);
+  }
+  return XML_STATUS_OK;
+}
+
 class Parser {
  public:
   Parser(const TextFile& file, const XmlChoice& is_unit, const XmlVisitor& visit)
@@ -34,6 +48,7 @@ class Parser {
     XML_SetUserData(expat_.get(), this);
     XML_SetElementHandler(expat_.get(), handler<&Parser::start>, handler<&Parser::end>);
     XML_SetCharacterDataHandler(expat_.get(), handler<&Parser::add_text>);
+    XML_SetUnknownEncodingHandler(expat_.get(), describe_encoding, nullptr);
     XML_SetSkippedEntityHandler(expat_.get(), handler<&Parser::skipped>);
     XML_SetExternalEntityRefHandler(expat_.get(), [](auto...) { return int(XML_STATUS_ERROR); });
   }
@@ -151,7 +166,7 @@ void append_sentence(const XmlNode& node, std::string& sentence) {
   // A placeholder may stand for a line break or a picture, so it parts words. A pair of tags does not.
   if (is({"ph", "x", "cp", "ut"})) {
     sentence += ' ';
-  } else if (!is({"bpt", "ept", "it"})) {
+  } else if (!is({"bpt", "ept", "it"}) && node.attribute("mtype") != "x-sdl-deleted") {
     sentence += node.text;
     for (const XmlNode& child : node.children) append_sentence(child, sentence);
   }

@@ -18,7 +18,10 @@ namespace {
 class XmlCorpus {
  public:
   XmlCorpus(const CorpusFiles& corpus, const PairVisitor& visit)
-      : file_(corpus.files[0]), languages_(corpus.languages), visit_(visit) {}
+      : file_(corpus.files[0]),
+        languages_(corpus.languages),
+        visit_(visit),
+        needs_targets_(corpus.needs_targets) {}
 
   void read() {
     read_xml(
@@ -68,7 +71,7 @@ class XmlCorpus {
       best[side] = fits[side];
       sides[side] = &child;
     }
-    has_both_ = has_both_ || (sides[0] != nullptr && sides[1] != nullptr);
+    has_both_ = has_both_ || (sides[0] != nullptr && (sides[1] != nullptr || !needs_targets_));
     return sides;
   }
 
@@ -117,6 +120,7 @@ class XmlCorpus {
   const TextFile& file_;
   const Languages& languages_;
   const PairVisitor& visit_;
+  bool needs_targets_;
   std::set<std::string> tags_;
   bool has_both_ = false;
 };

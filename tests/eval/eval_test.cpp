@@ -67,6 +67,14 @@ TEST_F(Eval, EveryFormOfAScoreFileGivesTheSameFigures) {
   }
 }
 
+TEST_F(Eval, BareScoresFollowATablesRowsAndNumberedOnesItsSegments) {
+  write_file("gold.csv", "segment,mine\n3,0.9\n1,0.1\n2,0.4\n");
+  write_file("bare", "0.9\n0.1\n0.4\n");
+  write_file("wmt", "s\t2\t0.4\t0\ns\t3\t0.9\t0\ns\t1\t0.1\t0\n");
+  for (const char* predictions : {"bare", "wmt"})
+    EXPECT_EQ(eval("gold.csv", predictions, "--columns mine")["mae"], 0);
+}
+
 TEST_F(Eval, ConstantPredictionsHaveNoCorrelation) {
   write_file("gold", "0.1\n0.5\n0\n0.9\n");
   write_file("constant", "0.1\n0.1\n0.1\n0.1\n");

@@ -28,7 +28,8 @@ void clean(const fs::path& path) {
 
 void read_qe(const fs::path& path) {
   if (path.stem() == "scores") {
-    evaluate(read_scores(path, label_column()), read_scores(path, label_column()));
+    const ScoreFile file(path, label_column());
+    evaluate(file.by_row(), file.by_segment());
   } else {
     read_qe_set(is_table(path) ? path : path.stem(), {}, true,
                 [](const QeRow& row) { normalise(row.source.text()); });

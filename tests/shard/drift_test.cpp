@@ -58,13 +58,15 @@ RC_GTEST_PROP(Drift, AShiftedStretchIsFoundWithinAFewLines, (uint64_t seed, bool
 TEST(Drift, SoundUnrelatedOrPatternedLengthsAreNoDrift) {
   Lengths lengths(200'000, 1);
   EXPECT_THAT(lengths.examined().report(), testing::IsEmpty());
+  const auto only_told = testing::Each(testing::HasSubstr("are kept"));
   lengths.targets = Lengths(200'000, 2).targets;
-  EXPECT_THAT(lengths.examined().report(), testing::IsEmpty());
+  EXPECT_THAT(lengths.examined().report(), only_told);
+  EXPECT_THAT(lengths.examined().report().at(0), testing::HasSubstr("line 1,"));
   for (size_t i = 0; i < lengths.sources.size(); ++i) {
     lengths.sources[i] = 20 + 10 * (i % 7);
     lengths.targets[i] = 20 + 10 * ((i + 3) % 7);
   }
-  EXPECT_THAT(lengths.examined().report(), testing::IsEmpty());
+  EXPECT_THAT(lengths.examined().report(), only_told);
 }
 
 TEST(Drift, AShiftTooLargeToFindIsStillReported) {

@@ -76,6 +76,8 @@ TEST_F(Formats, TmxGivesTheTextOfItsUnitsInAnyEncoding) {
   EXPECT_EQ(pairs_of("wide.TMX.gz", {"en", "de"}, read_options({"utf-16"})), expected);
   EXPECT_THAT(refusal_of("old.tmx"), HasSubstr("--encoding"));
   EXPECT_EQ(pairs_of("old.tmx", {"en", "de"}, read_options({"latin1"})), expected);
+  succeed(R"(sed '1s/?>/ encoding="windows-1252"?>/' old.tmx >stated.tmx)");
+  EXPECT_EQ(pairs_of("stated.tmx"), expected);
   EXPECT_EQ(pairs_of("memory.tmx", {"en-GB", "de"})[1], "colour|x");
   EXPECT_THAT(refusal_of("memory.tmx", {"en", "fr"}), HasSubstr("its languages are \"DE_de\""));
 }

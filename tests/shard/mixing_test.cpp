@@ -74,6 +74,7 @@ TEST_F(Mixing, ScoresFilterTheirOwnCorpusAndMustFitIt) {
       {"--scores scores --max-score 9", "say whose scores"},
       {"--max-score 9", "need --scores"},
       {"--weight nosy 2", "--weight names nosy"},
+      {"noisy.de --weight noisy.de 2", "--weight names noisy.de"},
       {"--weight noisy 0", "over 0"}};
   for (const auto& [options, message] : faults)
     expect_refused(fmt::format("{}{}{} --out shards", kShard, both, options), {message});

@@ -44,6 +44,13 @@ TEST_F(Shard, EachBadPairIsDroppedWholeAndCountedByItsReason) {
   EXPECT_EQ(facts["corpora"][2]["duplicate"], 3000);
 }
 
+TEST_F(Shard, ScriptsOfThreeBytesHaveNoExtremeRatio) {
+  write_file("corpus.en",
+             "The file could not be opened today\nThe file could not be opened because it is gone\n");
+  write_file("corpus.de", "இன்று அந்தக் கோப்பினைத் திறக்க முடியாமல் போய்விட்டது மன்னிக்கவும்\n文件无法打开\n");
+  EXPECT_EQ(shard("--corpus corpus", "shards")["pairs"], 2);
+}
+
 TEST_F(Shard, TheDroppedPairsAreListedAsTextWithTheirLines) {
   write_corpus("corpus", 300);
   write_file("corpus.en", read_file("corpus.en") + "=1+1\n\"a\tb\x1B\ngr\xFCn\n");
@@ -83,20 +90,28 @@ TEST_F(Shard, OtherEncodingsGiveTheSameShardsOnceTheyAreNamed) {
   EXPECT_EQ(shard("--corpus mixed --encoding mixed.de utf-16", "c")["content_hash"], expected);
   expect_refused(std::string(kShard) + "--corpus old --encoding odl latin1 --out d",
                  {"--encoding names odl"});
+  expect_refused(std::string(kShard) + "--corpus corpus --encoding utf-16 --out d", {"byte-order mark"});
   expect_refused(std::string(kShard) + "--corpus old --encoding klingon --out d", {"klingon"});
 }
 
 TEST_F(Shard, NoSourceOfADevOrTestSetInAnyFormReachesTraining) {
   write_corpus("corpus", 300);
-  write_file("corpus.en", read_file("corpus.en") + "Don't click É1.\nTwo\nThree\nFour\nFive\n");
-  write_file("corpus.de", read_file("corpus.de") + "eins\nzwei\ndrei\nvier\nfünf\n");
+  write_file("corpus.en",
+             read_file("corpus.en") + "Don't click É1.\nTwo\nThree\nFour\nFive\nSix\nSeven\nEight\n");
+  write_file("corpus.de", read_file("corpus.de") + "eins\nzwei\ndrei\nvier\nfünf\nsechs\nsieben\nacht\n");
   write_file("qe.src", "don &apos;t click e\u03011 . \n");
   write_file("table.csv", "id,MT,Source\n7,x,\"two,\"\n");
   write_file("test-src.en.sgm", "<seg id=1>THREE</seg>");
-  write_file("test-ref.de.sgm", "<seg id=1>3</seg>");
+  write_file("blind.xml", "<dataset><doc><src lang='en'><seg id='1'>six</seg></src></doc></dataset>");
+  write_file("export.txt", "id\ten\tde\tsource\n1\tseven\t7\tweb\n");
+  write_file("news.en", "eight\n");
+  write_file("news.de", "8\n");
   write_file("dev.tsv", "four\tfour\nfive\t5\n");  // The first is itself dropped, as a copy
-  const Json facts = shard("--corpus corpus --dev dev.tsv --exclude qe table.csv test-src.en.sgm", "shards");
-  EXPECT_EQ(facts["corpora"][0]["excluded"], 5);
+  const Json facts = shard(
+      "--corpus corpus --dev dev.tsv --exclude qe table.csv test-src.en.sgm blind.xml export.txt news.de "
+      "--columns 1 2",
+      "shards");
+  EXPECT_EQ(facts["corpora"][0]["excluded"], 8);
   EXPECT_EQ(facts["pairs"], 300);
 }
 

@@ -33,6 +33,12 @@ TEST_F(Tables, WithoutAHeaderOnlyASpreadsheetsOwnQuotingIsUndone) {
   EXPECT_EQ(table("a.tsv", "a\tb\n\"c, d\"\t\"e, f\"\n"), (Texts{"a|b", "\" c , d \"|\" e , f \""}));
 }
 
+TEST_F(Tables, AQuoteNeverJoinsRowsOfATsvFileHoweverItBegan) {
+  std::string content = "source\ttarget\n\"Yes, sir\"\t\"Ja, Herr\"\n";
+  for (int i = 0; i < 3000; ++i) content += "a\tb\n";
+  EXPECT_EQ(table("a.tsv", content + "\"open\tc\nd\te\nshut\"\tf\n").size(), 3004);
+}
+
 TEST_F(Tables, ColumnsAreChosenByNumberNameOrLanguage) {
   const Texts expected = {"Hello|Hallo"};
   EXPECT_EQ(table("a.tsv", "1.2\tHallo\tHello\tmore\n", {"3", "2"}), expected);
@@ -40,6 +46,15 @@ TEST_F(Tables, ColumnsAreChosenByNumberNameOrLanguage) {
   EXPECT_EQ(table("a.tsv", "id\ttarget\tsource\n1\tHallo\tHello\n", {"3", "2"}), expected);
   EXPECT_EQ(table("a.txt", "de-DE\tEN\nHallo\tHello\n"), expected);
   EXPECT_EQ(table("a.csv", "German;English\nHallo;Hello\n"), expected);
+  for (const char* header : {"Source (de-DE)\tTarget (en-US)", "German (Germany)\tEnglish (United States)",
+                             "deu\teng", "src_de\ttgt_en"}) {
+    EXPECT_EQ(table("a.tsv", std::string(header) + "\nHallo\tHello\n"), expected) << header;
+  }
+  for (const char* name : {"de_en.tsv", "de-en-news.tsv", "tm.de-DE_en-US.tsv"})
+    EXPECT_EQ(table(name, "Hallo\tHello\n"), expected) << name;
+  EXPECT_EQ(table("a.de-en.tsv", "source\ttarget\nHallo\tHello\n"), expected);
+  EXPECT_EQ(table("ui.en-de-CH.tsv", "Hello\tHallo\n"), expected);
+  EXPECT_EQ(table("a.tsv", "Hello\tHallo\nFrench, English, German, Dutch\tviele\n").front(), expected[0]);
   EXPECT_EQ(table("europarl-v10.de-en.tsv", "Hallo\tHello\tep-00\t7\n"), expected);
 }
 
@@ -49,6 +64,8 @@ TEST_F(Tables, WhatCouldBeMisreadIsRefused) {
       {"a.tsv", "https://a.example\thttps://b.example\tHello\tHallo\n", "--columns"},
       {"a.tsv", "en\tde\tHello\tHallo\nen\tde\tBye\tTschüs\n", "--columns"},
       {"a.csv", "mt,pe,hter\na,b,0\n", "has no header that names the source"},
+      {"a.tsv", "fr\tit\na\tb\n", "has no header that names"},
+      {"a.tsv", "menu.open\tOpen it\tÖffne es\n", "--columns"},
       {"a.txt", "Only one side\n", "PREFIX"},
       {"a.tsv", "en\ten\tde\na\tb\tc\n", "the source could be column 1 or 2"},
       {"news.cs-en.tsv", "Ahoj\tHello\n", "not between en and de"},

@@ -44,7 +44,7 @@ TEST_F(Lines, CompressedFilesAreReadWholeOrRefused) {
     EXPECT_TRUE(lines_of(name) == plain);
     write_file(name, bytes + bytes);  // As cat and the parallel compressors make them
     EXPECT_EQ(lines_of(name).size(), 2 * plain.size());
-    for (const size_t kept : {bytes.size() / 2, bytes.size() - 1}) {
+    for (const size_t kept : {size_t(0), bytes.size() / 2, bytes.size() - 1}) {
       write_file(name, bytes.substr(0, kept));
       EXPECT_THAT(refusal([&] { lines_of(name); }), HasSubstr(name + " is cut short"));
     }
