@@ -23,6 +23,7 @@ dependencies:
   - fmt=12.1.0
   - xxhash=0.8.3
   - zlib-ng=2.3.3
+  - libcurl=8.23
   # The tests, and their independent references
   - gtest=1.17.0
   - rapidcheck=2023.4.13
@@ -32,6 +33,7 @@ dependencies:
   - safetensors=0.8
   - tensorboard=2.20
   - sentencepiece=0.2.1
+  - sacrebleu=2.6
   # The demo's text is the German message catalogues of these
   - git=2.56.0
   - gettext=0.25.1

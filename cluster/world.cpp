@@ -145,6 +145,13 @@ void World::on_root(const std::function<void()>& work) const {
   if (!outcome.empty()) throw std::runtime_error(outcome.substr(1));
 }
 
+bool World::root_says(const std::function<bool()>& question) const {
+  std::string answer;
+  on_root_at_length([&] { answer = question() ? "yes" : ""; });
+  broadcast(answer);
+  return !answer.empty();
+}
+
 void World::tell(const std::string& message) const {
   if (is_root()) qestrel::tell(message);
 }

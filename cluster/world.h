@@ -39,6 +39,9 @@ class World {
   // The same, for work that may rightly take longer than the watchdog allows.
   void on_root_at_length(const std::function<void()>& work) const;
 
+  // Asks the root, at length, and gives every rank its answer.
+  bool root_says(const std::function<bool()>& question) const;
+
   // It ends a job that a launcher started, if one of its ranks makes no progress.
   Watchdog& watchdog() const { return watchdog_; }
 

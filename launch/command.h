@@ -15,9 +15,10 @@ struct Action {
 
   std::function<void(const World&)> run;  // Every rank calls it
 
-  // These serve recipes, and may be null. Both throw InputError for what `run` would refuse.
+  // These serve recipes, and may be null. They throw InputError for what `run` would refuse.
   std::function<void(const Ready&)> check;  // Reads those of its inputs that no earlier stage has yet to make
   std::function<bool()> finished;           // Called only if that is all of them
+  std::function<void()> fetch;              // Downloads its inputs, since compute nodes are often offline
 };
 
 // What a command needs as a stage of a recipe.
@@ -45,6 +46,8 @@ Action synthesize_command(Options& options);
 Action pretrain_command(Options& options);
 Action finetune_command(Options& options);
 Action score_command(Options& options);
+Action translate_command(Options& options);
+Action ensemble_command(Options& options);
 Action eval_command(Options& options);
 Action inspect_command(Options& options);
 Action doctor_command(Options& options);

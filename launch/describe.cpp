@@ -30,12 +30,22 @@ Json describe_shards(const fs::path& path) {
 
 Json describe_model(const fs::path& path) {
   const StoredModel model(path);
-  model.verified_weights();
+  model.verify();
   const Json config = read_stored(model.folder / ModelConfig::kFileName, ModelConfig::kFormat);
-  Json facts = {{"kind", model.config.estimator ? "estimator" : "predictor"}};
-  for (const char* key : {"architecture", "languages", "sizes", "vocabulary_size", "steps"})
-    facts[key] = config[key];
+  const Architecture architecture = model.config.architecture;
+  const char* pretrained = architecture == Architecture::kTranslator ? "translator" : "predictor";
+  Json facts = {{"kind", model.config.estimator ? "estimator" : pretrained}};
+  for (const char* key : {"architecture", "languages"}) facts[key] = config[key];
+  if (architecture != Architecture::kEnsemble) {
+    for (const char* key : {"sizes", "vocabulary_size", "steps"}) facts[key] = config[key];
+  }
+  if (architecture == Architecture::kBert) facts["encoder"] = model.config.encoder.name;
   if (model.config.estimator) facts["labels"] = config["labels"];
+  for (size_t i = 0; const StoredModel& part : model.parts()) {
+    Json& row = facts["parts"].emplace_back(
+        Json{{"folder", part.folder.filename()}, {"architecture", name_of(part.config.architecture)}});
+    if (architecture == Architecture::kEnsemble) row["weight"] = model.config.parts[i++].weight;
+  }
   return facts;
 }
 

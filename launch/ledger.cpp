@@ -31,7 +31,9 @@ bool is_within_any(const fs::path& path, const std::vector<fs::path>& outputs) {
 }
 
 void link_final(const std::vector<Stage>& stages, const fs::path& out) {
-  const auto last = std::ranges::find(stages.rbegin(), stages.rend(), "finetune", &Stage::command);
+  const auto last = std::find_if(stages.rbegin(), stages.rend(), [](const Stage& stage) {
+    return stage.command == "finetune" || stage.command == "ensemble";
+  });
   const fs::path link = out / "final";
   if (fs::is_symlink(link)) fs::remove(link);
   const auto writes_there = [&](const Stage& stage) { return is_within(stage.output, link); };
@@ -91,6 +93,12 @@ void Ledger::review(std::vector<Stage>& stages) const {
     });
     if (!stage.finished) awaited.push_back(stage.output);
     if (!stage.finished && all_ready && stage.trains()) changing.push_back(stage.output);
+  }
+}
+
+void fetch_inputs(const std::vector<Stage>& stages) {
+  for (const Stage& stage : stages) {
+    if (!stage.finished && stage.action.fetch) at_line(stage.where, stage.action.fetch);
   }
 }
 

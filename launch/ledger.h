@@ -39,4 +39,7 @@ class Ledger {
   std::vector<Entry> entries_;
 };
 
+// After Ledger::review(): downloads what the unfinished stages need.
+void fetch_inputs(const std::vector<Stage>& stages);
+
 }  // namespace qestrel

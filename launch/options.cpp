@@ -54,6 +54,11 @@ Options::Option& Options::Option::required() {
   return *this;
 }
 
+Options::Option& Options::Option::required_unless(const std::string& other) {
+  alternative = other;
+  return required();
+}
+
 Options::Option& Options::Option::positional() {
   is_positional = true;
   return required();
@@ -131,7 +136,9 @@ void Options::parse(const Arguments& arguments) const try {
       words.insert(words.end(), use.value.begin(), use.value.end());
       ++times;
     }
-    if (times == 0 && option.is_required) throw InputError("{} is required", shown);
+    const bool replaced = std::ranges::count(given, option.alternative, &po::option::string_key) > 0;
+    if (times > 0 && replaced) throw InputError("give {} or --{}, not both", shown, option.alternative);
+    if (times == 0 && option.is_required && !replaced) throw InputError("{} is required", shown);
     if (times > 1 && !option.many) throw InputError("{} is given more than once", shown);
     if (std::ranges::any_of(words,
                             [](const std::string& word) { return word.empty() || word.starts_with("--"); })) {

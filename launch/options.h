@@ -24,8 +24,10 @@ class Options {
     bool many = false;
     bool is_required = false;
     bool is_positional = false;
+    std::string alternative = {};  // Another option, which may be given in place of this one
 
     Option& required();
+    Option& required_unless(const std::string& other);
     Option& positional();
   };
 

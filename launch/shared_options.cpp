@@ -33,7 +33,7 @@ void add_per_input(Options& options, const std::string& name, const Arguments& v
   options.add({name, fmt::format("[INPUT] {}...", fmt::join(values, " ")), help, store, true});
 }
 
-void add_read_options(Options& options, ReadOptions& read, const Arguments& columns) {
+void add_encoding_option(Options& options, ReadOptions& read) {
   add_per_input(options, "encoding", {"NAME"}, read.encoding,
                 "Of all text files, or of the input before it, such as latin1 or utf-16 (default UTF-8)",
                 [](const std::string& name) {
@@ -41,6 +41,10 @@ void add_read_options(Options& options, ReadOptions& read, const Arguments& colu
                     throw InputError("--encoding takes a name such as latin1 or utf-16, not {}",
                                      excerpt(name));
                 });
+}
+
+void add_read_options(Options& options, ReadOptions& read, const Arguments& columns) {
+  add_encoding_option(options, read);
   add_per_input(options, "columns", columns, read.columns,
                 "Of all tables, or of the input before them, by name or by number from 1");
 }
@@ -70,7 +74,9 @@ void add_train_options(Options& options, TrainOptions& train) {
                   "The most that a rank does at once (default: what fits)");
   options.number("rate", train.rate, {1e-12}, "The highest learning rate");
   options.integer("warmup", train.warmup, {1}, "The steps in which the rate rises to that");
-  options.choice("schedule", train.schedule, {"inverse-sqrt", "linear"}, "How the rate then falls");
+  options.choice("schedule", train.schedule, {"constant", "inverse-sqrt", "linear"},
+                 "How the rate then falls");
+  options.choice("optimiser", train.optimiser, {"adam", "adadelta"}, "The default goes by the model");
   options.number("dropout", train.dropout, {0, 0.9}, "On embeddings and residual branches");
   options.integer("seed", train.seed, {0, 1e19}, "Decides the first weights, the batches and the dropout");
   options.integer("log-every", train.log_every, {1}, "Steps between lines of the log");

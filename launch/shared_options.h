@@ -11,6 +11,8 @@ namespace qestrel {
 
 void add_languages(Options& options, Languages& languages);
 
+void add_encoding_option(Options& options, ReadOptions& read);
+
 // --encoding, and --columns with one value for each of `columns`.
 void add_read_options(Options& options, ReadOptions& read, const Arguments& columns);
 

@@ -112,6 +112,7 @@ void submit(SubmitOptions options) {
   }
 
   for (const Planned& planned : chain) at_line(planned.job.name, [&] { slurm_check(planned.script); });
+  fetch_inputs(recipe.stages);
   const Staged lock(ledger.job_files("queue"));  // Against a second submit at the same moment
   const Ledger queued(out);                      // Read again, since that submit may have changed it
   const auto live = live_jobs(chain);

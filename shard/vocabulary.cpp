@@ -39,8 +39,20 @@ Vocabulary Vocabulary::load_given(const fs::path& path) {
       path.string());
 }
 
-Vocabulary Vocabulary::load_stored(const fs::path& folder, std::string_view checksum, int normaliser) {
-  const fs::path path = folder / kFileName;
+Vocabulary Vocabulary::load_tokeniser(const fs::path& path) {
+  std::string bytes = read_file(path);
+  const TokeniserFile file(bytes, path);
+  Vocabulary vocabulary = file.word_piece ? Vocabulary() : Vocabulary(file.sentencepiece_model, path);
+  vocabulary.file_name_ = TokeniserFile::kFileName;
+  vocabulary.bytes_ = std::move(bytes);
+  vocabulary.word_piece_ = file.word_piece;
+  vocabulary.pair_pattern_ = file.pair_pattern;
+  return vocabulary;
+}
+
+Vocabulary Vocabulary::load_stored(const fs::path& folder, std::string_view checksum, int normaliser,
+                                   std::string_view name) {
+  const fs::path path = folder / name;
   if (normaliser != kNormaliserVersion) {
     throw InputError("{} needs text normaliser version {}, and this Qestrel has version {}; upgrade Qestrel",
                      path.string(), normaliser, kNormaliserVersion);
@@ -49,7 +61,7 @@ Vocabulary Vocabulary::load_stored(const fs::path& folder, std::string_view chec
     throw InputError("{} is not the vocabulary that {} was made with: its checksum does not match",
                      path.string(), folder.string());
   }
-  return load(path);
+  return name == kFileName ? load(path) : load_tokeniser(path);
 }
 
 Vocabulary Vocabulary::train(const std::map<std::string, int64_t>& word_counts, int64_t size) {
@@ -76,17 +88,22 @@ Vocabulary Vocabulary::train(const std::map<std::string, int64_t>& word_counts, 
   return {std::move(bytes), "the new vocabulary"};
 }
 
-void Vocabulary::save(const fs::path& folder) const { write_file(folder / kFileName, bytes_); }
+void Vocabulary::save(const fs::path& folder) const { write_file(folder / file_name_, bytes_); }
 
-int64_t Vocabulary::size() const { return model_->GetPieceSize(); }
+int64_t Vocabulary::size() const { return word_piece_ ? word_piece_->size() : model_->GetPieceSize(); }
 
 std::string Vocabulary::checksum() const { return to_hex(hash_text(bytes_)); }
 
 Pieces Vocabulary::encode(std::string_view normalised) const {
+  if (word_piece_) return word_piece_->encode(normalised);
   Pieces pieces;
   const auto status = model_->Encode(normalised, &pieces);
   if (!status.ok()) throw std::runtime_error(status.ToString());
   return pieces;
 }
+
+std::string Vocabulary::decode(const Pieces& pieces) const { return model_->DecodeIds(pieces); }
+
+int32_t Vocabulary::unknown() const { return model_->unk_id(); }
 
 }  // namespace qestrel

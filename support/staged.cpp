@@ -61,7 +61,7 @@ const fs::path& Staged::make_folder() {
 
 void Staged::commit() {
   if (fs::is_directory(partial_)) {
-    for (const auto& entry : fs::directory_iterator(partial_)) sync_path(entry);
+    for (const auto& entry : fs::recursive_directory_iterator(partial_)) sync_path(entry);
   }
   sync_path(partial_);
   // A rename cannot replace a folder that holds anything.

@@ -15,6 +15,10 @@ add_executable(qestrel_tests
   support/lines_test.cpp support/staged_test.cpp
   trainer/checkpoints_test.cpp trainer/plan_test.cpp trainer/resume_test.cpp trainer/score_test.cpp
   trainer/soak_test.cpp trainer/training_test.cpp)
+target_sources(qestrel_tests PRIVATE
+  trainer/encoder_test.cpp trainer/ensemble_test.cpp trainer/hub_test.cpp trainer/systems_test.cpp
+  trainer/version1_test.cpp)
+target_link_libraries(qestrel_tests PRIVATE qestrel_kernels)
 target_link_libraries(qestrel_tests PRIVATE qestrel_trainer GTest::gmock GTest::gtest_main rapidcheck)
 target_compile_definitions(qestrel_tests
   PRIVATE QESTREL_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" QESTREL_SOURCE="${PROJECT_SOURCE_DIR}")
@@ -23,8 +27,9 @@ gtest_discover_tests(qestrel_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 600)
 
 # These need no files and no other program, and run on each device and precision that the machine has.
-add_executable(qestrel_device_tests fixtures/devices.cpp trainer/kernels_test.cpp trainer/model_test.cpp)
-target_link_libraries(qestrel_device_tests PRIVATE qestrel_trainer qestrel_kernels GTest::gtest_main)
+add_executable(qestrel_device_tests fixtures/devices.cpp
+  trainer/decoding_test.cpp trainer/kernels_test.cpp trainer/model_test.cpp)
+target_link_libraries(qestrel_device_tests PRIVATE qestrel_trainer qestrel_kernels GTest::gmock GTest::gtest_main)
 add_test(NAME Devices.Native COMMAND qestrel_device_tests)
 
 # The same on the code that older processors take.

@@ -1,12 +1,15 @@
 add_subdirectory(kernels)
 
 add_library(qestrel_trainer STATIC
-  data/batch.cpp data/plan.cpp data/qe_set.cpp
-  model/config.cpp model/estimator.cpp model/layers.cpp model/model.cpp model/parameters.cpp model/predictor.cpp
-  model/pretraining.cpp model/safetensors.cpp model/transformer.cpp
+  data/batch.cpp data/joined_pairs.cpp data/plan.cpp data/qe_set.cpp data/qe_text.cpp data/segment.cpp
+  hub/cache.cpp hub/download.cpp hub/pretrained_encoder.cpp
+  model/bert.cpp model/bidirectional.cpp model/config.cpp model/decoder_cache.cpp model/estimator.cpp
+  model/kinds.cpp model/layers.cpp model/model.cpp model/parameters.cpp model/predictor.cpp
+  model/pretraining.cpp model/rnn.cpp model/rnn_layers.cpp model/safetensors.cpp model/transformer.cpp
+  model/translator.cpp
   loop/buckets.cpp loop/checkpoints.cpp loop/journal.cpp loop/optimiser.cpp loop/run_folder.cpp
   loop/tensorboard.cpp loop/train.cpp loop/updater.cpp
-  infer/scoring.cpp
-  checks/kernel_checks.cpp checks/trial.cpp
-  doctor.cpp finetune.cpp pretrain.cpp score.cpp)
-target_link_libraries(qestrel_trainer PUBLIC qestrel_cluster qestrel_eval qestrel_shard PRIVATE qestrel_kernels Boost::headers)
+  infer/beam_search.cpp infer/results.cpp infer/scorer.cpp infer/scoring.cpp infer/translation.cpp
+  checks/gru_checks.cpp checks/kernel_checks.cpp checks/trial.cpp
+  doctor.cpp ensemble.cpp finetune.cpp pretrain.cpp score.cpp starting_point.cpp translate.cpp)
+target_link_libraries(qestrel_trainer PUBLIC qestrel_cluster qestrel_eval qestrel_shard PRIVATE qestrel_kernels Boost::headers CURL::libcurl)

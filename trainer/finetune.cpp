@@ -4,10 +4,16 @@
 
 #include "eval/metrics.h"
 #include "shard/clean.h"
+#include "shard/normalise.h"
 #include "support/text.h"
 #include "trainer/data/qe_set.h"
+#include "trainer/hub/cache.h"
+#include "trainer/hub/pretrained_encoder.h"
 #include "trainer/infer/scoring.h"
+#include "trainer/infer/translation.h"
 #include "trainer/loop/train.h"
+#include "trainer/model/kinds.h"
+#include "trainer/starting_point.h"
 
 namespace qestrel {
 namespace {
@@ -21,26 +27,32 @@ Validation dev_metrics(const Estimator& estimator, const QeSet& dev, const World
           metrics.pearson.value_or(-1 - metrics.mae)};
 }
 
-std::string describe(const QeSet& train) {
+std::string describe(const QeSet& train, const std::string& column) {
   const int64_t empty = std::ssize(train.pairs()) - train.sizes()[0].pairs;
-  const std::string& column = train.label_kind().column;
   return fmt::format("{} training pairs{}{}{}.", with_commas(train.sizes()[0].pairs),
                      column.empty() ? "" : ", labelled by the column " + excerpt(column),
                      train.has_tags() ? " with word tags" : "",
                      empty > 0 ? fmt::format(", and {} left out for an empty side", with_commas(empty)) : "");
 }
 
+std::vector<std::string> sources_of(const QeText& text) {
+  std::vector<std::string> sources;
+  sources.reserve(text.pairs.size());
+  for (const SegmentPair& pair : text.pairs) sources.push_back(normalise(pair.source.text));
+  return sources;
+}
+
 // Sources that were trained on make a set's figures look better than they are.
-std::string describe_overlap(const QeSet& train, const QeSet& dev, const FinetuneOptions& options) {
+std::string describe_overlap(const QeText& train, const QeText& dev, const FinetuneOptions& options) {
   SourceSet seen;
-  for (const std::string& source : train.sources()) seen.add(source);
+  for (const std::string& source : sources_of(train)) seen.add(source);
   const auto overlap = [&](const std::vector<std::string>& sources, const std::string& set) {
     const int64_t shared =
         std::ranges::count_if(sources, [&](const std::string& source) { return seen.contains(source); });
     return fmt::format(" {} of the {} {} occur among them.", with_commas(shared),
                        with_commas(std::ssize(sources)), set);
   };
-  std::string text = overlap(dev.sources(), "dev sources");
+  std::string text = overlap(sources_of(dev), "dev sources");
   for (const fs::path& path : options.test_sets) {
     std::vector<std::string> sources;
     read_sources(find_sources(path, {}, options.read),
@@ -50,43 +62,89 @@ std::string describe_overlap(const QeSet& train, const QeSet& dev, const Finetun
   return text;
 }
 
+// The values of the options that were not given.
+struct Usual {
+  std::string optimiser;
+  double rate;  // For Adam
+  double predictor_rate;
+  int64_t frozen_layers = 0;
+};
+
+Usual usual_for(const ModelConfig& config) {
+  if (config.architecture == Architecture::kBert) return {"adam", 8e-4, 0.1, config.sizes.layers / 3};
+  if (config.architecture == Architecture::kRnn) return {"adadelta", 1e-3, 0};
+  // Adam moves each weight by about the rate, so a wider layer's output moves more.
+  return {"adam", 2e-3 * std::min(1.0, 128 / double(config.sizes.dim)), Objective().predictor_rate};
+}
+
 struct Inputs {
   const FinetuneOptions& options;
-  StoredModel init{options.init};
-  Encoder encoder{init.vocabulary};
-  QeSet pairs{options.train_set, options.read, encoder, /*tags=*/options.objective.tag_weight > 0};
-  QeSet dev{options.dev_set, options.read, encoder, /*tags=*/false};
-  bool higher_is_better = options.higher_is_better || pairs.label_kind().higher_is_better;
+  StartingPoint init = StartingPoint::open(options.init, options.translator);
+  Usual usual = usual_for(init.config);
+  Encoder encoder{init.belongings.vocabulary};
+  QeText train_text = read_qe_text(options.train_set, options.read, /*tags=*/options.objective.tag_weight > 0);
+  QeText dev_text = options.hold_out > 0 ? train_text.hold_out(options.hold_out)
+                                         : read_qe_text(options.dev_set, options.read, /*tags=*/false);
+  QeSet pairs{train_text, encoder};
+  QeSet dev{dev_text, encoder};
+  bool higher_is_better = options.higher_is_better || train_text.label_kind.higher_is_better;
 
   Objective objective() const {
     Objective objective = options.objective;
     if (!pairs.has_tags()) objective.tag_weight = 0;
+    if (objective.predictor_rate < 0) objective.predictor_rate = usual.predictor_rate;
+    if (objective.frozen_layers < 0) objective.frozen_layers = usual.frozen_layers;
+    if (objective.frozen_layers > 0 && init.config.architecture != Architecture::kBert)
+      throw InputError("--frozen-layers is for a BERT or XLM-RoBERTa; --predictor-rate 0 freezes predictors");
+    if (objective.frozen_layers >= init.config.sizes.layers) {
+      throw InputError(
+          "--frozen-layers must be below the encoder's {} layers; --predictor-rate 0 freezes them all",
+          init.config.sizes.layers);
+    }
     return objective;
   }
 
-  // Adam moves each weight by about the rate, so a wider layer's output moves more.
   TrainOptions train() const {
     TrainOptions train = options.train;
-    if (train.rate == 0) train.rate = 2e-3 * std::min(1.0, 128 / double(init.config.sizes.dim));
+    if (train.optimiser.empty()) train.optimiser = usual.optimiser;
+    if (train.rate == 0) train.rate = train.optimiser == "adadelta" ? 1 : usual.rate;
     return train;
   }
 
   Json settings() const {
-    const auto [loss, tag_weight, predictor_rate] = objective();
-    return {{"stage", "finetune"},
-            {"the checksum of --init", init.config.weights_checksum},
-            {"the checksum of --train", pairs.checksum()},
-            {"the checksum of --dev", dev.checksum()},
-            {"--higher-is-better", higher_is_better},
-            {"--loss", loss},
-            {"--tag-weight", tag_weight},
-            {"--predictor-rate", predictor_rate}};
+    const auto [loss, tag_weight, predictor_rate, frozen_layers] = objective();
+    Json settings = {{"stage", "finetune"},
+                     {"the checksum of --init", init.config.weights_checksum},
+                     {"the checksum of --train", pairs.checksum()},
+                     {"the checksum of --dev", dev.checksum()},
+                     {"--higher-is-better", higher_is_better},
+                     {"--loss", loss},
+                     {"--tag-weight", tag_weight},
+                     {"--predictor-rate", predictor_rate}};
+    if (init.config.architecture == Architecture::kBert) settings["--frozen-layers"] = frozen_layers;
+    for (const ModelPart& translator : init.config.parts)
+      settings["the checksum of --translator"] = translator.checksum;
+    return settings;
+  }
+
+  void use_pseudo_references(const StoredModel& translator, at::Device device, const World& world) {
+    world.tell("Translating the sources into pseudo-references.");
+    PseudoReferences references(translator, device);
+    references.replace_sources(train_text.pairs, world);
+    references.replace_sources(dev_text.pairs, world);
+    pairs = {train_text, encoder};
+    dev = {dev_text, encoder};
   }
 };
 
 }  // namespace
 
+void fetch_inputs(const FinetuneOptions& options) {
+  if (is_hub_name(options.init)) static_cast<void>(PretrainedEncoder(options.init));
+}
+
 bool has_finished(const FinetuneOptions& options) {
+  if (is_hub_name(options.init) && !fs::exists(options.train.out)) return false;  // Without a download
   const Inputs inputs{options};
   return has_finished(inputs.train(), inputs.settings());
 }
@@ -95,26 +153,27 @@ void finetune(const FinetuneOptions& options, const World& world) {
   std::vector<fs::path> sets = options.test_sets;
   sets.insert(sets.end(), {options.train_set, options.dev_set});
   options.read.require_among(sets);
+  world.on_root_at_length([&] { fetch_inputs(options); });
   Inputs inputs{options};
-  const StoredModel& init = inputs.init;
-  const fs::path weights = init.verified_weights();
-  ModelConfig config = init.config;
+  const Json settings = inputs.settings();
+  ModelConfig config = inputs.init.config;
   config.estimator = true;
   config.labels = inputs.pairs.scale(inputs.higher_is_better);
-  world.tell(describe(inputs.pairs) + describe_overlap(inputs.pairs, inputs.dev, options));
+  world.tell(describe(inputs.pairs, inputs.train_text.label_kind.column) + describe_overlap(inputs.train_text, inputs.dev_text, options));
 
   const Compute compute = open_compute_for_run(options.train, world);
-  Estimator estimator(config, compute, inputs.objective());
-  const auto initialise = [&] {
-    estimator.parameters().randomise(options.train.seed);
-    estimator.parameters().load(weights, init.config.estimator ? "" : Predictors::kScope);
-  };
-  train({.model = estimator,
-         .vocabulary = init.vocabulary,
+  const Belongings& belongings = inputs.init.belongings;
+  const auto estimator = make_estimator(config, belongings.vocabulary, compute, inputs.objective());
+  // Now, so that a weight which is missing is refused before there is a run folder.
+  estimator->parameters().randomise(options.train.seed);
+  inputs.init.load_into(*estimator);
+  if (!belongings.parts.empty() && !world.root_says([&] { return has_finished(inputs.train(), settings); }))
+    inputs.use_pseudo_references(belongings.parts.front(), compute.device, world);
+  train({.model = *estimator,
+         .belongings = belongings,
          .pairs = inputs.pairs,
-         .settings = inputs.settings(),
-         .initialise = initialise,
-         .validate = [&] { return dev_metrics(estimator, inputs.dev, world); },
+         .settings = settings,
+         .validate = [&] { return dev_metrics(*estimator, inputs.dev, world); },
          .keep_best = true},
         inputs.train(), compute, world);
 }

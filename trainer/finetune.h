@@ -8,21 +8,27 @@
 namespace qestrel {
 
 struct FinetuneOptions {
-  std::filesystem::path init;  // Pretrained predictors, or an estimator to train further
+  std::filesystem::path init;  // Predictors, a Hugging Face encoder, or an estimator
+  std::filesystem::path translator;  // Empty: none
   std::filesystem::path train_set;
   std::filesystem::path dev_set;
+  int64_t hold_out = 0;  // Training pairs that take the place of `dev_set`
   std::vector<std::filesystem::path> test_sets;  // Only to count the sources that they share with training
   ReadOptions read;
   bool higher_is_better = false;
-  Objective objective;
-  TrainOptions train;  // A rate of 0 is one that suits the model's width
+  // What is negative here, or 0 or empty in `train`, gets the value that suits the model.
+  Objective objective = {.predictor_rate = -1, .frozen_layers = -1};
+  TrainOptions train;
 };
 
 // Trains predictors and estimator jointly on a QE set, and keeps the weights with the best Pearson's r on
 // dev.
 void finetune(const FinetuneOptions& options, const World& world);
 
-// Whether that has nothing left to do. Throws InputError if it would refuse the run's folder.
+// Downloads what that would, so that it needs no network.
+void fetch_inputs(const FinetuneOptions& options);
+
+// Whether finetune() has nothing left to do. Throws InputError if it would refuse the run's folder.
 bool has_finished(const FinetuneOptions& options);
 
 }  // namespace qestrel

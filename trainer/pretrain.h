@@ -2,17 +2,18 @@
 
 #include "cluster/world.h"
 #include "trainer/loop/train_options.h"
-#include "trainer/model/sizes.h"
+#include "trainer/model/config.h"
 
 namespace qestrel {
 
 struct PretrainOptions {
   std::filesystem::path shards;
+  Architecture architecture = Architecture::kBidirectional;
   Sizes sizes;
   TrainOptions train;
 };
 
-// Trains the word predictors of both directions on shards of parallel text.
+// Trains word predictors or a translator on shards of parallel text.
 void pretrain(const PretrainOptions& options, const World& world);
 
 // Whether that has nothing left to do. Throws InputError if it would refuse the run's folder.

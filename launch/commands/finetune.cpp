@@ -4,20 +4,25 @@
 
 #include "launch/command.h"
 #include "launch/shared_options.h"
-#include "trainer/data/qe_set.h"
+#include "trainer/data/qe_text.h"
 
 namespace qestrel {
 
 Action finetune_command(Options& options) {
   auto tune = std::make_shared<FinetuneOptions>();
   tune->train = {.epochs = 3, .batch_tokens = 1500, .warmup = 100, .schedule = "linear"};
-  options.path("init", "MODEL", tune->init, "Pretrained predictors, or an estimator to train further")
+  options
+      .path("init", "MODEL", tune->init,
+            "Predictors, a Hugging Face encoder's name or folder, or an estimator")
       .required();
+  options.path("translator", "MODEL", tune->translator,
+               "For an encoder: its translations replace the sources");
   options
       .path("train", "PREFIX", tune->train_set,
             "PREFIX.src, .mt and .hter, and .tags if it exists; or a table")
       .required();
-  options.path("dev", "PREFIX", tune->dev_set, "The set on which the best model is chosen").required();
+  options.path("dev", "PREFIX", tune->dev_set, "The set on which the best model is chosen").required_unless("hold-out");
+  options.integer("hold-out", tune->hold_out, {1}, "Or this many pairs, taken out of the training set");
   options.paths("test", "FILE", tune->test_sets, "Sources to look for in the training set, and report");
   add_read_options(options, tune->read, {"SOURCE", "MT", "LABEL"});
   options.flag("higher-is-better", tune->higher_is_better,
@@ -26,15 +31,18 @@ Action finetune_command(Options& options) {
   options.number("tag-weight", tune->objective.tag_weight, {0},
                  "The weight of the word tags' loss beside it");
   options.number("predictor-rate", tune->objective.predictor_rate, {0},
-                 "The predictors' multiple of --rate; 0 freezes them");
+                 "The pretrained weights' multiple of --rate; 0 freezes them (default 0.3; 0.1 for an "
+                 "encoder, 0 for the Bi-RNN)");
+  options.integer("frozen-layers", tune->objective.frozen_layers, {0},
+                  "An encoder's lowest layers that stay as they are (default: a third)");
   add_train_options(options, tune->train);
   const auto check = [tune](const Action::Ready& ready) {
     if (ready(tune->train_set))
-      check_qe_set(tune->train_set, tune->read, /*tags=*/tune->objective.tag_weight > 0);
-    if (ready(tune->dev_set)) check_qe_set(tune->dev_set, tune->read, /*tags=*/false);
+      read_qe_text(tune->train_set, tune->read, /*tags=*/tune->objective.tag_weight > 0);
+    if (tune->hold_out == 0 && ready(tune->dev_set)) read_qe_text(tune->dev_set, tune->read, /*tags=*/false);
   };
   return {[tune](const World& world) { finetune(*tune, world); }, check,
-          [tune] { return has_finished(*tune); }};
+          [tune] { return has_finished(*tune); }, [tune] { fetch_inputs(*tune); }};
 }
 
 }  // namespace qestrel

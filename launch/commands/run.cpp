@@ -24,6 +24,7 @@ void run(const RecipeOptions& options, const World& world) {
   world.on_root_at_length([&] {
     Ledger ledger(options.out_folder());
     ledger.review(stages);
+    fetch_inputs(stages);
     ledger.record(stages);
     for (const Stage& stage : stages) finished += stage.finished ? 'y' : 'n';
   });

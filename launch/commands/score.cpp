@@ -21,7 +21,7 @@ Action score_command(Options& options) {
   options.path("out", "FILE", wanted->out, "Write the scores here, not to standard output");
   add_compute_options(options, wanted->compute);
   const auto check = [wanted](const Action::Ready& ready) {
-    if (ready(wanted->model)) StoredModel(wanted->model).verified_weights();
+    if (ready(wanted->model)) StoredModel(wanted->model).verify();
     require_sound(*wanted);
     const auto is_there = [&](const fs::path& file) {
       return file.empty() || (ready(file) && !is_pipe(file));

@@ -47,7 +47,7 @@ TEST_P(Kernel, AGradientThatIsNotFiniteChangesNothing) {
   parameters.end_group(1);
   parameters.allocate(compute);
   parameters.randomise(1);
-  Adam adam(parameters);
+  Optimiser adam(parameters, "adam");
   const at::Tensor before = parameters.values().clone();
   for (const float bad : {NAN, INFINITY}) {
     parameters.grads().fill_(1)[5].fill_(bad);

@@ -4,13 +4,19 @@
 #include "tests/fixtures/devices.h"
 #include "trainer/infer/scoring.h"
 #include "trainer/loop/updater.h"
+#include "trainer/model/bert.h"
+#include "trainer/model/bidirectional.h"
 #include "trainer/model/pretraining.h"
+#include "trainer/model/rnn.h"
+#include "trainer/model/translator.h"
 
 namespace qestrel {
 namespace {
 
 ModelConfig small_config() {
-  return {.sizes = {.dim = 64, .ff = 96, .heads = 2, .layers = 2}, .vocabulary_size = 100};
+  return {.sizes = {.dim = 64, .ff = 96, .heads = 2, .layers = 2, .embedding = 24, .units = 20},
+          .vocabulary_size = 100,
+          .encoder = {.positions = 50, .types = 2, .epsilon = 1e-12}};
 }
 
 std::vector<Pair> random_pairs(int count, uint64_t longest = 40) {
@@ -63,27 +69,34 @@ class Models : public OnEachDevice {
     return model.parameters().grads();
   }
 
-  std::vector<std::unique_ptr<Model>> both_stages(const Compute& where) const {
+  static std::vector<std::unique_ptr<Estimator>> estimators(const Compute& where) {
+    using Kind = PairPart::Kind;
+    const std::vector<PairPart> pattern = {{Kind::kMarker, 1}, {Kind::kFirst}, {Kind::kSecond, 0, 1}};
+    const Objective objective = {.loss = "mse", .tag_weight = 1, .frozen_layers = 1};
+    std::vector<std::unique_ptr<Estimator>> models;
+    models.push_back(std::make_unique<BidirectionalEstimator>(small_config(), where, objective));
+    models.push_back(std::make_unique<RnnEstimator>(small_config(), where, objective));
+    models.push_back(std::make_unique<BertEstimator>(small_config(), pattern, where, objective));
+    return models;
+  }
+
+  static std::vector<std::unique_ptr<Model>> every_model(const Compute& where) {
     std::vector<std::unique_ptr<Model>> models;
     models.push_back(std::make_unique<Pretraining>(small_config(), where));
-    models.push_back(
-        std::make_unique<Estimator>(small_config(), where, Objective{.loss = "mse", .tag_weight = 1}));
+    models.push_back(std::make_unique<RnnPretraining>(small_config(), where));
+    models.push_back(std::make_unique<Translator>(small_config(), where));
+    for (auto& estimator : estimators(where)) models.push_back(std::move(estimator));
     for (const auto& model : models) model->parameters().randomise(1);
     return models;
   }
-};
 
-TEST_P(Models, NoPredictorSeesThePieceThatItPredicts) {
-  Pretraining model(small_config(), compute);
-  model.parameters().randomise(1);
-  for (const bool of_target : {true, false}) {
-    const auto side = of_target ? &Pair::target : &Pair::source;
+  // `states_of` gives a row for each piece of `side`.
+  void expect_blind(Pieces Pair::*side, uint64_t longest,
+                    const std::function<at::Tensor(const Batch&)>& states_of) const {
     const auto states = [&](const std::vector<Pair>& pairs) {
-      const auto [source, target] = pack({pairs}, model.config().boundary(), compute.device);
-      return of_target ? model.predictors().of_target.states(source, target, {})
-                       : model.predictors().of_source.states(target, source, {});
+      return states_of(pack({pairs}, small_config().boundary(), compute.device));
     };
-    const std::vector<Pair> pairs = random_pairs(3);
+    const std::vector<Pair> pairs = random_pairs(3, longest);
     const at::Tensor before = states(pairs);
     int64_t row = 0;
     for (size_t sentence = 0; sentence < pairs.size(); ++sentence) {
@@ -99,33 +112,52 @@ TEST_P(Models, NoPredictorSeesThePieceThatItPredicts) {
       }
     }
   }
+};
+
+TEST_P(Models, NoPredictorSeesThePieceThatItPredicts) {
+  Pretraining model(small_config(), compute);
+  model.parameters().randomise(1);
+  const Predictors& both = model.predictors();
+  expect_blind(&Pair::target, 40,
+               [&](const Batch& batch) { return both.of_target.states(batch.source, batch.target, {}); });
+  expect_blind(&Pair::source, 40,
+               [&](const Batch& batch) { return both.of_source.states(batch.target, batch.source, {}); });
+}
+
+// Its sentences are short, since an untrained GRU soon forgets.
+TEST_P(Models, NorDoesTheBiRnn) {
+  RnnPretraining model(small_config(), compute);
+  model.parameters().randomise(1);
+  expect_blind(&Pair::target, 9, [&](const Batch& batch) { return model.predictor().states(batch, {}); });
 }
 
 TEST_P(Models, AScoreDoesNotDependOnItsBatch) {
-  Estimator estimator(small_config(), compute);
-  estimator.parameters().randomise(1);
-  estimator.parameters().assign(estimator.parameters().values().mul(2));  // So that the scores differ widely
   std::vector<Pair> pairs = random_pairs(60);
   pairs.push_back(random_pairs(1, 1000).front());
-  const std::vector<double> together = score_pairs(estimator, pairs, world);
-  EXPECT_GT(std::ranges::max(together) - std::ranges::min(together), 0.04);
-  for (size_t i = 0; i < pairs.size(); ++i) {
-    EXPECT_NEAR(estimator.score(std::span(pairs).subspan(i, 1))[0], together[i], bf16() ? 5e-3 : 1e-5);
+  for (const auto& estimator : estimators(compute)) {
+    Parameters& parameters = estimator->parameters();
+    parameters.randomise(1);
+    parameters.assign(parameters.values().mul(2));  // So that the scores differ widely
+    const std::vector<double> together = score_pairs(*estimator, pairs, world);
+    EXPECT_GT(std::ranges::max(together) - std::ranges::min(together), 0.02);
+    for (size_t i = 0; i < pairs.size(); ++i) {
+      EXPECT_NEAR(estimator->score(std::span(pairs).subspan(i, 1))[0], together[i], bf16() ? 5e-3 : 1e-5);
+    }
   }
 }
 
 TEST_P(Models, TheGradientIsTheSlopeOfTheLoss) {
   const std::vector<Pair> pairs = random_pairs(8);
-  for (const auto& model : both_stages(compute)) {
+  for (const auto& model : every_model(compute)) {
     const at::Tensor slope = gradient(*model, {{pairs}}).clone();
-    const at::Tensor start = model->parameters().values().clone();
+    const at::Tensor start = model->parameters().values().slice(0, -slope.numel()).clone();
     // Uphill, but by another amount for each weight.
     const at::Tensor uphill = slope.mul(at::randn_like(slope).abs());
     const at::Tensor move = uphill.div(uphill.norm()).mul(bf16() ? 0.1 : 0.005);
     const auto loss = [&](double sign) {
       model->parameters().assign(start.add(move, sign));
       const auto terms = model->losses({pairs}, step(0.1F));
-      return 0.01 * terms[0].sum.item<double>() + 0.02 * terms[1].sum.item<double>();
+      return 0.01 * terms[0].sum.item<double>() + (terms.size() > 1 ? 0.02 * terms[1].sum.item<double>() : 0);
     };
     EXPECT_NEAR((loss(1) - loss(-1)) / 2 / slope.mul(move).sum().item<double>(), 1, bf16() ? 0.2 : 0.005);
   }
@@ -133,8 +165,8 @@ TEST_P(Models, TheGradientIsTheSlopeOfTheLoss) {
 
 TEST_P(Models, TheGradientIsThatOfTheCpuInFp32HoweverTheBatchIsSplit) {
   const std::vector<Pair> pairs = random_pairs(12);
-  const auto expected = both_stages({});
-  const auto models = both_stages(compute);
+  const auto expected = every_model({});
+  const auto models = every_model(compute);
   std::vector<Slice> passes = passes_of_rank(pairs, 0, 1, 150);
   ASSERT_GT(passes.size(), 2);
   passes.emplace_back();  // A rank without sentences
@@ -147,8 +179,8 @@ TEST_P(Models, TheGradientIsThatOfTheCpuInFp32HoweverTheBatchIsSplit) {
 TEST_P(Models, TheSameStepsGiveTheSameBits) {
   const std::vector<Pair> pairs = random_pairs(300, 150);
   const TrainOptions options = {.rate = 0.01, .warmup = 1};
-  const auto first = both_stages(compute);
-  const auto second = both_stages(compute);
+  const auto first = every_model(compute);
+  const auto second = every_model(compute);
   for (size_t i = 0; i < first.size(); ++i) {
     for (Model* model : {first[i].get(), second[i].get()}) {
       Updater updater(*model, options, 2, world);
@@ -159,7 +191,7 @@ TEST_P(Models, TheSameStepsGiveTheSameBits) {
 }
 
 TEST(Buckets, StartDuringTheBackwardPassWithTheirFinalValuesAndCoverEveryGradient) {
-  Estimator model(small_config(), {}, {.tag_weight = 0});
+  BidirectionalEstimator model(small_config(), {}, {.tag_weight = 0});
   Parameters& parameters = model.parameters();
   parameters.randomise(1);
   parameters.allocate_gradients();

@@ -3,6 +3,7 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/cross_entropy_loss.h>
 #include <ATen/ops/eye.h>
+#include <ATen/ops/gelu.h>
 #include <ATen/ops/layer_norm.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/lstm.h>
@@ -13,6 +14,7 @@
 #include <array>
 #include <numeric>
 
+#include "trainer/checks/gru_checks.h"
 #include "trainer/kernels/attention.h"
 #include "trainer/kernels/cross_entropy.h"
 #include "trainer/kernels/gather.h"
@@ -49,6 +51,21 @@ void check_linear(Trial& trial) {
   }
 }
 
+void check_gelu(Trial& trial) {
+  Parameter weight = trial.parameter({200, 48}, 0.4);
+  trial.compare(
+      {trial.random({40, 48})}, {&weight},
+      [&](const Tensors& x) -> Tensors { return {qestrel::gelu(linear(x[0], weight))}; },
+      [&](const Tensors& x) -> Tensors { return {at::gelu(at::linear(x[0], x[1]))}; });
+}
+
+void check_dropout(Trial& trial) {
+  const Dropout how = trial_dropout(trial, 50, 7, 1);
+  trial.compare(
+      {trial.random({50, 36})}, {}, [&](const Tensors& x) -> Tensors { return {drop_out(x[0], how)}; },
+      [&](const Tensors& x) -> Tensors { return {x[0].mul(dropout_mask(trial, how, 36))}; });
+}
+
 void check_add_norm(Trial& trial) {
   for (const int64_t dim : {20, 128, 520}) {
     Parameter gain = trial.parameter({dim});
@@ -72,8 +89,8 @@ void check_norm(Trial& trial) {
   Parameter bias = trial.parameter({64});
   trial.compare(
       {trial.random({40, 64})}, {&gain, &bias},
-      [&](const Tensors& x) -> Tensors { return {add_norm({}, x[0], gain, bias, {}).normed}; },
-      [&](const Tensors& x) -> Tensors { return {at::layer_norm(x[0], {64}, x[1], x[2])}; });
+      [&](const Tensors& x) -> Tensors { return {add_norm({}, x[0], gain, bias, {}, 0.1F).normed}; },
+      [&](const Tensors& x) -> Tensors { return {at::layer_norm(x[0], {64}, x[1], x[2], 0.1)}; });
 }
 
 at::Tensor plain_attention(const at::Tensor& q, const at::Tensor& kv, const Lengths& of_queries,
@@ -94,7 +111,7 @@ at::Tensor plain_attention(const at::Tensor& q, const at::Tensor& kv, const Leng
 
 void check_self_attention(Trial& trial) {
   Lengths many(70);
-  for (int64_t i = 0; int64_t& length : many) length = 1 + 7 * i++ % 20;
+  for (int64_t i = 0; int64_t & length : many) length = 1 + 7 * i++ % 20;
   for (const Lengths& lengths : {Lengths{1, 16, 17, 5, 64, 33}, Lengths{3, 300, 128}, many}) {
     for (const int64_t head_dim : {8, 20, 32, 64}) {
       for (const bool causal : {false, true}) {
@@ -171,7 +188,9 @@ void check_gathering(Trial& trial) {
       [&](const Tensors&) -> Tensors {
         return {permute_rows(lookup(table, ids.to(device)), permutation), whole(table)};
       },
-      [&](const Tensors& x) -> Tensors { return {x[0].index_select(0, ids).index_select(0, order), x[0]}; });
+      [&](const Tensors& x) -> Tensors {
+        return {x[0].index_select(0, ids).index_select(0, order), x[0]};
+      });
 }
 
 // With clipping in every other step, a frozen group, and one at half the rate.
@@ -184,7 +203,7 @@ void check_adam(Trial& trial) {
   }
   parameters.allocate(trial.compute());
   parameters.randomise(1);
-  Adam adam(parameters);
+  Optimiser adam(parameters, "adam");
   const at::Tensor factors = at::tensor(group_rates, at::kDouble).repeat_interleave(1024);
   at::Tensor weights = exact(parameters.values());
   at::Tensor mean = factors.mul(0);
@@ -193,7 +212,7 @@ void check_adam(Trial& trial) {
     at::Tensor gradient =
         exact(trial.random({3072}).mul(step % 2 == 0 ? 1 : 0.001)).detach().mul(factors.ne(0));
     rows::StepScalars scalars = {.rate = 0.01F};
-    Adam::prepare(scalars, step);
+    Optimiser::prepare(scalars, step);
     parameters.grads().add_(gradient.to(trial.compute().device));  // The update before has left zeros
     trial.compare(adam.update(make_step(scalars, 0, trial.compute().device)), gradient.norm());
     gradient = gradient.div(gradient.norm().clamp_min(1));
@@ -206,15 +225,43 @@ void check_adam(Trial& trial) {
   }
 }
 
+void check_adadelta(Trial& trial) {
+  Parameters parameters;
+  parameters.declare("weight", {1024}, {.deviation = 0.01});
+  parameters.end_group(1);
+  parameters.allocate(trial.compute());
+  parameters.randomise(1);
+  Optimiser adadelta(parameters, "adadelta");
+  at::Tensor weights = exact(parameters.values());
+  at::Tensor changes = weights.mul(0);
+  at::Tensor variance = changes;
+  for (int step = 1; step <= 4; ++step) {
+    at::Tensor gradient = exact(trial.random({1024}).mul(step % 2 == 0 ? 1 : 0.01)).detach();
+    parameters.grads().add_(gradient.to(trial.compute().device));
+    adadelta.update(make_step({.rate = 0.5F}, 0, trial.compute().device));
+    gradient = gradient.div(gradient.norm().clamp_min(1));
+    variance = variance.lerp(gradient.square(), 0.05);
+    const at::Tensor change = changes.add(1e-6).div(variance.add(1e-6)).sqrt().mul(gradient);
+    changes = changes.lerp(change.square(), 0.05);
+    weights = weights.sub(change, 0.5);
+    trial.compare(parameters.values(), weights);
+  }
+}
+
 constexpr auto kChecks = std::to_array<KernelCheck>({{"linear", check_linear},
+                                                     {"GELU", check_gelu},
+                                                     {"dropout", check_dropout},
                                                      {"norm", check_norm},
                                                      {"dropout, add and norm", check_add_norm},
                                                      {"self-attention", check_self_attention},
                                                      {"cross-attention", check_cross_attention},
                                                      {"cross-entropy", check_cross_entropy},
                                                      {"LSTM", check_lstm},
+                                                     {"GRU", check_gru},
+                                                     {"GRU with attention", check_attentive_gru},
                                                      {"gathering", check_gathering},
-                                                     {"Adam", check_adam}});
+                                                     {"Adam", check_adam},
+                                                     {"Adadelta", check_adadelta}});
 
 }  // namespace
 

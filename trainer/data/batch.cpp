@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "support/hash.h"
 #include "trainer/kernels/step.h"
@@ -14,12 +15,13 @@ namespace {
 // The matrix libraries prepare a kernel for each number of tokens, so there should be few of those.
 constexpr int64_t kTokenUnit = 32;
 
-Side pack_side(const Slice& slice, Pieces Pair::* language, int32_t boundary, at::Device device) {
+// `given` is a range of Pieces.
+Side pack_side(const auto& given, size_t first_number, int32_t boundary, at::Device device) {
   std::vector<const Pieces*> sentences;
   int64_t tokens = 0;
-  for (const Pair& pair : slice.pairs) {
-    sentences.push_back(&(pair.*language));
-    tokens += std::ssize(pair.*language);
+  for (const Pieces& pieces : given) {
+    sentences.push_back(&pieces);
+    tokens += std::ssize(pieces);
   }
   const Pieces filler(kTokenUnit - tokens % kTokenUnit, boundary);
   sentences.push_back(&filler);
@@ -53,7 +55,7 @@ Side pack_side(const Slice& slice, Pieces Pair::* language, int32_t boundary, at
       column(kPosition)[first + j] = j;
       column(kMirroredPosition)[first + last - j] = j;
       column(kSentence)[first + j] = number;
-      column(kKeys)[first + j] = int32_t(mix(slice.first + number, j));
+      column(kKeys)[first + j] = int32_t(mix(first_number + number, j));
       column(kMirror)[first + j] = first + last - j;
     }
     column(kFields)[number] = first;
@@ -80,24 +82,35 @@ Side pack_side(const Slice& slice, Pieces Pair::* language, int32_t boundary, at
 }  // namespace
 
 Batch pack(const Slice& slice, int32_t boundary, at::Device device) {
-  return {pack_side(slice, &Pair::source, boundary, device),
-          pack_side(slice, &Pair::target, boundary, device)};
+  return {pack_side(slice.pairs | std::views::transform(&Pair::source), slice.first, boundary, device),
+          pack_side(slice.pairs | std::views::transform(&Pair::target), slice.first, boundary, device)};
+}
+
+Side pack_sentences(const std::vector<Pieces>& sentences, size_t first, int32_t boundary, at::Device device) {
+  return pack_side(sentences, first, boundary, device);
+}
+
+Sentences sentences_of(const std::vector<int64_t>& lengths, at::Device device) {
+  std::vector<int32_t> offsets = {0};
+  for (const int64_t length : lengths) offsets.push_back(offsets.back() + int32_t(length));
+  return {upload_ints(offsets, device), std::ranges::max(lengths)};
 }
 
 TimeMajor time_major(const Side& side) {
   const std::vector<int64_t>& lengths = side.lengths;
   std::vector<int64_t> starts(lengths.size());
   std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), int64_t(0));
-  std::vector<size_t> longest_first(lengths.size());
+  std::vector<int32_t> longest_first(lengths.size());
   std::iota(longest_first.begin(), longest_first.end(), 0);
-  std::ranges::stable_sort(longest_first, std::greater(), [&](size_t sentence) { return lengths[sentence]; });
+  std::ranges::stable_sort(longest_first, std::greater(),
+                           [&](int32_t sentence) { return lengths[sentence]; });
 
   const at::Tensor host = at::empty({4, side.pieces.size(0)}, at::kInt);
   auto orders = host.accessor<int32_t, 2>();
   std::vector<int64_t> step_sizes(side.sentences.longest);
   int32_t slot = 0;
   for (int64_t t = 0; t < side.sentences.longest; ++t) {
-    for (const size_t sentence : longest_first) {
+    for (const int32_t sentence : longest_first) {
       if (lengths[sentence] <= t) break;
       orders[0][slot] = int32_t(starts[sentence] + t);
       orders[1][orders[0][slot]] = slot;
@@ -108,7 +121,13 @@ TimeMajor time_major(const Side& side) {
     }
   }
   const at::Tensor rows = upload(host, side.pieces.device());
-  return {{rows[0], rows[1]}, {rows[2], rows[3]}, step_sizes};
+  return {{rows[0], rows[1]}, {rows[2], rows[3]}, step_sizes, upload_ints(longest_first, rows.device())};
+}
+
+at::Tensor upload_ints(const std::vector<int32_t>& values, at::Device device) {
+  const at::Tensor host = at::empty({std::ssize(values)}, at::kInt);
+  std::ranges::copy(values, host.data_ptr<int32_t>());
+  return upload(host, device);
 }
 
 at::Tensor upload_floats(const std::vector<float>& values, at::Device device) {

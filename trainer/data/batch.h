@@ -32,15 +32,22 @@ struct Batch {
 // `boundary` is the id that stands before and after each sentence.
 Batch pack(const Slice& slice, int32_t boundary, at::Device device);
 
+// The same for one language. `first` is the first sentence's number in the whole batch.
+Side pack_sentences(const std::vector<Pieces>& sentences, size_t first, int32_t boundary, at::Device device);
+
+Sentences sentences_of(const std::vector<int64_t>& lengths, at::Device device);
+
 // The orders in which two LSTMs read a side, one from each end. See kernels/lstm.h.
 struct TimeMajor {
   Permutation forward;
   Permutation backward;
   std::vector<int64_t> step_sizes;
+  at::Tensor sentences;  // Their numbers, in the order of a step's rows
 };
 
 TimeMajor time_major(const Side& side);
 
+at::Tensor upload_ints(const std::vector<int32_t>& values, at::Device device);
 at::Tensor upload_floats(const std::vector<float>& values, at::Device device);
 
 }  // namespace qestrel

@@ -4,42 +4,22 @@
 #include <bit>
 #include <iterator>
 
-#include "shard/normalise.h"
 #include "support/error.h"
 #include "support/hash.h"
-#include "support/text.h"
 
 namespace qestrel {
 
-void check_qe_set(const fs::path& path, const ReadOptions& options, bool tags) {
-  read_qe_set(path, options, tags, [](const QeRow& row) {
-    row.source.require_text();
-    row.translation.require_text();
-  });
-}
-
-Sentence encode_line(const Field& segment, Encoder& encoder) {
-  Sentence sentence = encoder.encode(segment.text());
-  if (std::ssize(sentence.pieces) > kMaxPieces) {
-    throw InputError("{}: the segment has {} pieces and the limit is {}; split it into sentences",
-                     segment.where(), with_commas(std::ssize(sentence.pieces)), with_commas(kMaxPieces));
-  }
-  return sentence;
-}
-
-QeSet::QeSet(const fs::path& path, const ReadOptions& options, Encoder& encoder, bool tags) {
-  label_kind_ = read_qe_set(path, options, tags, [&](const QeRow& row) {
-    sources_.push_back(normalise(row.source.text()));
-    const Sentence translation = encode_line(row.translation, encoder);
-    Pair pair = {encode_line(row.source, encoder).pieces, translation.pieces, row.label};
-    if (!row.tags.empty()) {
-      for (const int32_t word : translation.word_of_piece) pair.tags.push_back(row.tags[word]);
+QeSet::QeSet(const QeText& text, Encoder& encoder) {
+  for (size_t i = 0; i < text.pairs.size(); ++i) {
+    const Sentence translation = text.pairs[i].translation.encode(encoder);
+    Pair pair = {text.pairs[i].source.encode(encoder).pieces, translation.pieces, float(text.labels[i])};
+    if (!text.tags[i].empty()) {
+      for (const int32_t word : translation.word_of_piece) pair.tags.push_back(text.tags[i][word]);
     }
     if (!pair.has_empty_side()) sizes_[0] = {sizes_[0].pairs + 1, sizes_[0].tokens + pair.tokens()};
     pairs_.push_back(std::move(pair));
-  });
-  if (sizes_[0].pairs == 0)
-    throw InputError("{} has no line with both a source and a translation", path.string());
+  }
+  if (sizes_[0].pairs == 0) throw InputError("{} has no line with both a source and a translation", text.name);
 }
 
 bool QeSet::has_tags() const {

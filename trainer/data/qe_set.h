@@ -3,25 +3,16 @@
 #include <string>
 #include <vector>
 
-#include "shard/encoder.h"
-#include "shard/qe_files.h"
 #include "trainer/data/label_scale.h"
+#include "trainer/data/qe_text.h"
 
 namespace qestrel {
-
-// The pieces of a segment, or an InputError if it is no text or has more than kMaxPieces.
-Sentence encode_line(const Field& segment, Encoder& encoder);
-
-// Throws InputError for whatever QeSet would refuse with any vocabulary.
-void check_qe_set(const fs::path& path, const ReadOptions& options, bool tags);
 
 // Sources, machine translations and labels, in memory.
 class QeSet final : public PairBlocks {
  public:
-  QeSet(const fs::path& path, const ReadOptions& options, Encoder& encoder, bool tags);
+  QeSet(const QeText& text, Encoder& encoder);
 
-  const LabelKind& label_kind() const { return label_kind_; }
-  const std::vector<std::string>& sources() const { return sources_; }  // Normalised
   const std::vector<Pair>& pairs() const { return pairs_; }
   bool has_tags() const;
   std::string checksum() const;
@@ -34,8 +25,6 @@ class QeSet final : public PairBlocks {
   std::vector<Pair> read(size_t block) override;
 
  private:
-  LabelKind label_kind_;
-  std::vector<std::string> sources_;
   std::vector<Pair> pairs_;
   std::vector<Size> sizes_ = {{}};
 };

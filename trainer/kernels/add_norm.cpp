@@ -12,10 +12,26 @@ rows::DropoutMask mask_of(const Dropout& dropout) {
           dropout.step.dropout};
 }
 
+at::Tensor masked(const at::Tensor& x, const Dropout& dropout) {
+  at::Tensor y = x.new_empty(x.sizes());
+  run_rows(x, x.size(0), [&]<class T>(T) {
+    return rows::DropOut<T>{data<T>(x), data<T>(y), mask_of(dropout), int(x.size(1))};
+  });
+  return y;
+}
+
 }  // namespace
 
+at::Tensor drop_out(const at::Tensor& x, const Dropout& dropout) {
+  if (dropout.step.dropout == 0) return x;
+  return differentiable({x}, {}, [&]() -> Forward {
+    return {{masked(x, dropout)},
+            [dropout](const Tensors& grads) -> Tensors { return {masked(grads[0], dropout)}; }};
+  })[0];
+}
+
 Stream add_norm(const at::Tensor& residual, const at::Tensor& branch, Parameter& gain, Parameter& bias,
-                const Dropout& dropout) {
+                const Dropout& dropout, float epsilon) {
   const bool has_residual = residual.defined();
   const Tensors inputs = has_residual ? Tensors{branch, residual} : Tensors{branch};
   const Tensors outputs = differentiable(inputs, {&gain, &bias}, [&]() -> Forward {
@@ -25,9 +41,16 @@ Stream add_norm(const at::Tensor& residual, const at::Tensor& branch, Parameter&
     const at::Tensor normed = branch.new_empty({tokens, dim});
     const at::Tensor moments = sum.new_empty({tokens, 2});
     run_rows(branch, tokens, [&]<class T>(T) {
-      return rows::AddNorm<T>{data<float>(residual),   data<T>(branch),  data<float>(gain.value),
-                              data<float>(bias.value), data<float>(sum), data<T>(normed),
-                              data<float>(moments),    mask_of(dropout), dim};
+      return rows::AddNorm<T>{data<float>(residual),
+                              data<T>(branch),
+                              data<float>(gain.value),
+                              data<float>(bias.value),
+                              data<float>(sum),
+                              data<T>(normed),
+                              data<float>(moments),
+                              mask_of(dropout),
+                              dim,
+                              epsilon};
     });
     return {{sum, normed}, [=, &gain, &bias](const Tensors& grads) {
               const at::Tensor& normed_grad = grads[1];

@@ -11,14 +11,18 @@ struct Dropout {
   uint32_t site = 0;      // Tells this use of dropout from every other in the model
 };
 
+at::Tensor drop_out(const at::Tensor& x, const Dropout& dropout);  // [tokens, dim]
+
 // The residual stream after a sublayer.
 struct Stream {
   at::Tensor sum;     // [tokens, dim], fp32; undefined before the first sublayer
   at::Tensor normed;  // Its layer norm, in the compute type: the next sublayer's input
 };
 
+constexpr float kNormEpsilon = 1e-5F;
+
 // sum = residual + dropout(branch), and its layer norm, in one pass.
 Stream add_norm(const at::Tensor& residual, const at::Tensor& branch, Parameter& gain, Parameter& bias,
-                const Dropout& dropout);
+                const Dropout& dropout, float epsilon = kNormEpsilon);
 
 }  // namespace qestrel

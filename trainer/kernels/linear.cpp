@@ -14,22 +14,49 @@ at::Tensor relu_backward(const at::Tensor& output, const at::Tensor& grad) {
   return input_grad;
 }
 
+// `bias` may be null.
+at::Tensor affine(const at::Tensor& x, Parameter& weight, Parameter* bias, Activation activation) {
+  return differentiable(
+      {x}, bias != nullptr ? std::vector{&weight, bias} : std::vector{&weight}, [&]() -> Forward {
+        const bool relu = activation == Activation::kRelu;
+        const at::Tensor y = x.new_empty({x.size(0), weight.compute.size(0)});
+        matmul(y, x, weight.compute.t(),
+               {.bias = bias != nullptr ? bias->compute : at::Tensor(), .relu = relu});
+        return {{y},
+                [x, rectified = relu ? y : at::Tensor(), &weight, bias](const Tensors& grads) -> Tensors {
+                  const at::Tensor dy = rectified.defined() ? relu_backward(rectified, grads[0]) : grads[0];
+                  if (weight.trained()) {
+                    if (bias != nullptr) add_column_sums(bias->grad, dy);
+                    matmul(weight.grad, dy.t(), x, {.accumulate = true});
+                  }
+                  if (!x.requires_grad()) return {at::Tensor()};
+                  const at::Tensor dx = x.new_empty(x.sizes());
+                  matmul(dx, dy, weight.compute);
+                  return {dx};
+                }};
+      })[0];
+}
+
 }  // namespace
 
 at::Tensor linear(const at::Tensor& x, Parameter& weight, Parameter& bias, Activation activation) {
-  return differentiable({x}, {&weight, &bias}, [&]() -> Forward {
-    const bool relu = activation == Activation::kRelu;
-    const at::Tensor y = x.new_empty({x.size(0), weight.compute.size(0)});
-    matmul(y, x, weight.compute.t(), {.bias = bias.compute, .relu = relu});
-    return {{y}, [x, rectified = relu ? y : at::Tensor(), &weight, &bias](const Tensors& grads) -> Tensors {
-              const at::Tensor dy = rectified.defined() ? relu_backward(rectified, grads[0]) : grads[0];
-              if (weight.trained()) {
-                add_column_sums(bias.grad, dy);
-                matmul(weight.grad, dy.t(), x, {.accumulate = true});
-              }
-              if (!x.requires_grad()) return {at::Tensor()};
+  return affine(x, weight, &bias, activation);
+}
+
+at::Tensor linear(const at::Tensor& x, Parameter& weight) {
+  return affine(x, weight, nullptr, Activation::kNone);
+}
+
+at::Tensor gelu(const at::Tensor& x) {
+  return differentiable({x}, {}, [&]() -> Forward {
+    const int dim = int(x.size(1));
+    const at::Tensor y = x.new_empty(x.sizes());
+    run_rows(x, x.size(0), [&]<class T>(T) { return rows::Gelu<T>{data<T>(x), data<T>(y), dim}; });
+    return {{y}, [x, dim](const Tensors& grads) -> Tensors {
               const at::Tensor dx = x.new_empty(x.sizes());
-              matmul(dx, dy, weight.compute);
+              run_rows(x, x.size(0), [&]<class T>(T) {
+                return rows::GeluBackward<T>{data<T>(x), data<T>(grads[0]), data<T>(dx), dim};
+              });
               return {dx};
             }};
   })[0];

@@ -20,9 +20,9 @@ std::string checksum_of(const RunState& state) { return to_hex(hash_text(Json(st
 
 }  // namespace
 
-Checkpoints::Checkpoints(const RunFolder& run, Model& model, const Vocabulary& vocabulary, Buffers buffers,
+Checkpoints::Checkpoints(const RunFolder& run, Model& model, const Belongings& belongings, Buffers buffers,
                          const World& world)
-    : run_(run), model_(model), vocabulary_(vocabulary), buffers_(std::move(buffers)), world_(world) {
+    : run_(run), model_(model), belongings_(belongings), buffers_(std::move(buffers)), world_(world) {
   buffers_[kWeights] = model_.parameters().values();
 }
 
@@ -58,14 +58,18 @@ void Checkpoints::wait() {
 void Checkpoints::write(RunState state, const Buffers& buffers) const {
   Staged staged(run_.checkpoint(state.step));
   const fs::path& folder = staged.make_folder();
+  state.checksums.clear();
   for (const auto& [name, flat] : buffers) {
     const fs::path file = buffer_file(folder, name);
     state.checksums[file.filename()] = name == kWeights
-                                           ? model_.write(folder, flat, vocabulary_, state.step)
+                                           ? model_.write(folder, flat, belongings_, state.step)
                                            : write_safetensors(file, model_.parameters().named(flat));
   }
-  for (const char* name : {ModelConfig::kFileName, Vocabulary::kFileName})
-    state.checksums[name] = file_checksum(folder / name);
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    const std::string name = entry.path().lexically_relative(folder);
+    if (entry.is_regular_file() && !state.checksums.contains(name))
+      state.checksums[name] = file_checksum(entry);
+  }
   write_stored(folder / kStateName, kFormat, {{"state", state}, {"checksum", checksum_of(state)}});
   File::append(run_.log()).sync();  // The state counts on the log's lines
   staged.commit();

@@ -18,7 +18,7 @@ class Checkpoints {
   using Buffers = std::map<std::string, at::Tensor>;
 
   // `buffers` are those beside the model's weights.
-  Checkpoints(const RunFolder& run, Model& model, const Vocabulary& vocabulary, Buffers buffers,
+  Checkpoints(const RunFolder& run, Model& model, const Belongings& belongings, Buffers buffers,
               const World& world);
 
   // No rank returns before the checkpoint is on disk.
@@ -42,7 +42,7 @@ class Checkpoints {
 
   const RunFolder& run_;
   Model& model_;
-  const Vocabulary& vocabulary_;
+  const Belongings& belongings_;
   Buffers buffers_;
   const World& world_;
   Buffers copies_;  // In main memory

@@ -8,10 +8,11 @@
 
 namespace qestrel {
 
-// Adam over a model's flat buffers.
-class Adam {
+// Adam or Adadelta over a model's flat buffers.
+class Optimiser {
  public:
-  explicit Adam(Parameters& parameters);
+  // `kind` as in TrainOptions.
+  Optimiser(Parameters& parameters, std::string_view kind);
 
   static void prepare(rows::StepScalars& scalars, int64_t step);
 
@@ -19,12 +20,11 @@ class Adam {
   at::Tensor update(const Step& step);
 
   // The buffers that a checkpoint must hold, by name.
-  std::map<std::string, at::Tensor> state() const {
-    return {{"adam_means", means_}, {"adam_variances", variances_}};
-  }
+  std::map<std::string, at::Tensor> state() const;
 
  private:
   Parameters& parameters_;
+  bool adadelta_;
   at::Tensor means_;
   at::Tensor variances_;
 };

@@ -23,6 +23,8 @@ Json settings_of(Json settings, const TrainOptions& options, const std::string& 
                    {"--dropout", options.dropout},
                    {"--seed", options.seed},
                    {"--precision", precision}});
+  if (options.optimiser != "adam")
+    settings["--optimiser"] = options.optimiser;  // A run that names none has Adam
   return settings;
 }
 
@@ -89,8 +91,6 @@ class Loop {
     state_ = checkpoints_.restore();
     if (state_.step > 0) {
       world_.tell(fmt::format("Resuming from the checkpoint of step {}.", with_commas(state_.step)));
-    } else {
-      training_.initialise();
     }
   }
 
@@ -111,18 +111,18 @@ class Loop {
     if (std::isfinite(validation.merit) && (state_.best_step == 0 || validation.merit > state_.best_merit)) {
       state_.best_step = state_.step;
       state_.best_merit = validation.merit;
-      if (best_.defined()) best_.copy_(parameters().values());
+      if (best_.defined()) best_.copy_(parameters().values().slice(0, -best_.numel()));
     }
     return validation.figures;
   }
 
   void finish() {
     const bool chosen = best_.defined() && state_.best_step > 0;
+    if (chosen) parameters().assign(best_);
     world_.watchdog().waiting_for("the model to be written");
     world_.on_root([&] {
       Staged staged(run_.model());
-      training_.model.write(staged.make_folder(), chosen ? best_ : parameters().values(),
-                            training_.vocabulary, steps_);
+      training_.model.write(staged.make_folder(), parameters().values(), training_.belongings, steps_);
       staged.commit();
     });
     const std::string which = chosen ? fmt::format(", from step {}, the best on dev", state_.best_step) : "";
@@ -138,7 +138,7 @@ class Loop {
   int64_t steps_;
   Updater updater_{training_.model, options_, steps_, world_};
   at::Tensor best_ = training_.keep_best ? parameters().zeros().cpu() : at::Tensor();
-  Checkpoints checkpoints_{run_, training_.model, training_.vocabulary, buffers(), world_};
+  Checkpoints checkpoints_{run_, training_.model, training_.belongings, buffers(), world_};
   Stopwatch since_save_;
   RunState state_;
 };

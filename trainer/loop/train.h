@@ -14,11 +14,10 @@ struct Validation {
 
 // What a stage hands to the loop.
 struct Training {
-  Model& model;
-  const Vocabulary& vocabulary;
+  Model& model;  // With its first weights
+  Belongings belongings;
   PairBlocks& pairs;
   Json settings;                         // What else must stay the same for the run to go on
-  std::function<void()> initialise;      // Gives the model its first weights
   std::function<Validation()> validate;  // Called on all ranks; null without a dev set
   bool keep_best = false;                // Finish with the weights of the highest merit, not the last
 };

@@ -17,7 +17,8 @@ struct TrainOptions {
   int64_t pass_tokens = 0;   // The most that one rank does at once; 0: what fits in memory
   double rate = 0;           // Reached at the end of the warm-up
   int64_t warmup = 0;        // Steps
-  std::string schedule;      // After the warm-up: inverse-sqrt, or linear down to 0 at the last step
+  std::string schedule;   // After the warm-up: constant, inverse-sqrt, or linear down to 0 at the last step
+  std::string optimiser;  // adam or adadelta
   double dropout = 0.1;
   int64_t seed = 1;
   int64_t log_every = 100;

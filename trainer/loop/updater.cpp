@@ -15,7 +15,7 @@ double learning_rate(const TrainOptions& options, int64_t step, int64_t steps) {
     return options.rate * std::min(now / warmup, (double(steps) + 1 - now) / (double(steps) + 1 - warmup));
   }
   const auto warmup = double(std::max<int64_t>(options.warmup, 1));
-  return options.rate * std::min(now / warmup, std::sqrt(warmup / now));
+  return options.rate * std::min(now / warmup, options.schedule == "constant" ? 1 : std::sqrt(warmup / now));
 }
 
 Updater::Updater(Model& model, const TrainOptions& options, int64_t steps, const World& world)
@@ -24,7 +24,7 @@ Updater::Updater(Model& model, const TrainOptions& options, int64_t steps, const
       steps_(steps),
       world_(world),
       pass_tokens_(options.pass_tokens > 0 ? options.pass_tokens : model.pass_tokens()),
-      optimiser_(model.parameters()) {
+      optimiser_(model.parameters(), options.optimiser) {
   if (!world.launched()) return;
   buckets_.emplace(model.parameters(),
                    backend_for(model.device()).collectives(world, options.compute.collectives),
@@ -38,7 +38,7 @@ Outcome Updater::update(std::span<const Pair> batch, int64_t step_number) {
   for (size_t i = 0; i < outcome.terms.size(); ++i) {
     scalars.term_scale[i] = float(outcome.terms[i].weight / std::max(outcome.terms[i].count, 1.0));
   }
-  Adam::prepare(scalars, step_number);
+  Optimiser::prepare(scalars, step_number);
   const Step step = make_step(scalars, float(options_.dropout), model_.device());
 
   const at::Tensor sums = step.scalars.new_zeros({std::ssize(outcome.terms)});

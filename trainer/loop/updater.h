@@ -27,7 +27,7 @@ class Updater {
   // Every rank passes the whole batch, and works on its own share.
   Outcome update(std::span<const Pair> batch, int64_t step_number);
 
-  const Adam& optimiser() const { return optimiser_; }
+  const Optimiser& optimiser() const { return optimiser_; }
 
  private:
   Model& model_;
@@ -35,7 +35,7 @@ class Updater {
   int64_t steps_;
   const World& world_;
   int64_t pass_tokens_;
-  Adam optimiser_;
+  Optimiser optimiser_;
   std::optional<GradientBuckets> buckets_;
 };
 

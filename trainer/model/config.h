@@ -10,22 +10,46 @@
 
 namespace qestrel {
 
-// A model's config.json: with its weights and vocabulary, all that is needed to use it.
+enum class Architecture : uint8_t { kBidirectional, kRnn, kTranslator, kBert, kEnsemble };
+
+// As in config.json and pretrain's --model. An unknown name is an InputError.
+std::string name_of(Architecture architecture);
+Architecture architecture_named(std::string_view name);
+
+// What a BERT has beside its Sizes.
+struct EncoderConfig {
+  std::string name;            // Where its weights came from
+  int64_t positions = 0;       // The rows of its position table,
+  int64_t first_position = 0;  // and that of a sequence's first piece
+  int64_t types = 0;           // The rows of its token-type table
+  double epsilon = 0;          // Of its layer norms
+};
+
+// A whole model in a folder within another's: the translator of +NMT, or a member of an ensemble.
+struct ModelPart {
+  std::string folder;
+  std::string checksum;  // Its weights_checksum
+  double weight = 1;     // In the ensemble
+};
+
+// A model's config.json: with its weights, vocabulary and parts, all that is needed to use it.
 struct ModelConfig {
   static constexpr const char* kFileName = "config.json";
   static constexpr const char* kWeightsName = "model.safetensors";
-  static constexpr Format kFormat = {"qestrel model", 1};
+  static constexpr Format kFormat = {"qestrel model", 2};
 
-  std::string architecture = "bidirectional";
+  Architecture architecture = Architecture::kBidirectional;
   bool estimator = false;  // Fine-tuned, so it can score
   Sizes sizes;
-  std::vector<std::string> languages;
+  std::vector<std::string> languages;  // Empty if unknown
   int64_t vocabulary_size = 0;
   std::string vocabulary_checksum;
   int normaliser = 0;
   LabelScale labels;
   int64_t steps = 0;  // The length of the run that made it
   std::string weights_checksum;
+  EncoderConfig encoder;
+  std::vector<ModelPart> parts;
 
   // The id that stands before and after a sentence, and the rows of the tables that must hold it.
   int32_t boundary() const { return int32_t(vocabulary_size); }
@@ -39,14 +63,27 @@ struct StoredModel {
   // `path` is a model's folder, or that of the run that made it.
   explicit StoredModel(const fs::path& path);
 
+  // Each throws InputError if its files are not those that the model was made with.
+  Vocabulary vocabulary() const;
   fs::path verified_weights() const;
+  std::vector<StoredModel> parts() const;
+  void verify() const;  // All of them
+
+  // Throws InputError, which says what the model is instead.
+  void require_estimator() const;
+  void require_translator() const;
+
+  // Copies the model and its parts, and nothing else that lies in its folder.
+  void copy_to(const fs::path& target) const;
 
   fs::path folder;
   ModelConfig config;
-  Vocabulary vocabulary;
 };
 
 // Throws InputError if no model can have these sizes.
 void require_sound(const Sizes& sizes);
+
+// Throws InputError if the vocabulary gives ids that the model's tables lack.
+void require_fitting(const ModelConfig& config, const Vocabulary& vocabulary, const fs::path& origin);
 
 }  // namespace qestrel

@@ -1,38 +1,47 @@
 #pragma once
 
+#include <memory>
+
+#include "trainer/model/layers.h"
 #include "trainer/model/model.h"
 #include "trainer/model/objective.h"
-#include "trainer/model/predictor.h"
 
 namespace qestrel {
 
-// The bi-directional QE model of Hou et al. (2019): a BiLSTM reads each predictor's quality vectors,
-// and a sigmoid over the two means gives the score.
-class Estimator final : public Model {
+// A QE model. Each kind reads a pair in its own way; the score, the word tags and their losses are the same.
+class Estimator : public Model {
  public:
-  Estimator(const ModelConfig& config, const Compute& compute, Objective objective = {});
+  std::vector<Term> terms(std::span<const Pair> batch) const final;
+  std::vector<Loss> losses(const Slice& slice, const Step& step) const final;
 
-  std::vector<Term> terms(std::span<const Pair> batch) const override;
-  std::vector<Loss> losses(const Slice& slice, const Step& step) const override;
+  // Fills the weights that were pretrained, which are all but the estimator's own.
+  virtual void load_pretrained(const fs::path& path);
 
   // On the labels' scale. No pair has an empty side.
   std::vector<double> score(std::span<const Pair> pairs) const;
 
- private:
+ protected:
+  // Rows for the filler may follow in both.
   struct Reading {
-    at::Tensor scores;         // [pairs], from 0 to 1
-    at::Tensor target_states;  // [target tokens, 2 * dim]
+    at::Tensor summaries;      // [pairs, summary width]
+    at::Tensor target_states;  // [target tokens, state width]
   };
 
-  Reading read(const Slice& slice, const Step& step) const;
+  Estimator(const ModelConfig& config, Objective objective)
+      : Model(config), objective_(std::move(objective)) {}
+
+  // Ends a constructor: declares the two readouts, and allocates.
+  void complete(int64_t summary_width, int64_t state_width, const Compute& compute);
+
+ private:
+  virtual Reading read(const Slice& slice, const Step& step) const = 0;
+
+  at::Tensor unit_scores(const Reading& reading, size_t pairs) const;
   at::Tensor tag_losses(const Slice& slice, const at::Tensor& target_states) const;
 
   Objective objective_;
-  Predictors predictors_;
-  BiLstm target_reader_;
-  BiLstm source_reader_;
-  Readout score_;
-  Readout tag_;
+  std::unique_ptr<Readout> score_;
+  std::unique_ptr<Readout> tag_;
 };
 
 }  // namespace qestrel

@@ -8,12 +8,8 @@
 #include "trainer/kernels/lstm.h"
 
 namespace qestrel {
-namespace {
 
-// Uniform within 1 over the root of the number of inputs, as in PyTorch.
 Start for_inputs(int64_t in) { return {.deviation = 1 / std::sqrt(3.0 * double(in))}; }
-
-}  // namespace
 
 Linear::Linear(const Scope& scope, int64_t in, int64_t out)
     : weight_(scope.declare("weight", {out, in}, for_inputs(in))), bias_(scope.declare("bias", {out}, {})) {}
@@ -22,14 +18,15 @@ at::Tensor Linear::operator()(const at::Tensor& x, Activation activation) const 
   return linear(x, weight_, bias_, activation);
 }
 
-AddNorm::AddNorm(const Scope& scope, int64_t dim)
+AddNorm::AddNorm(const Scope& scope, int64_t dim, float epsilon)
     : gain_(scope.declare("gain", {dim}, {.mean = 1})),
       bias_(scope.declare("bias", {dim}, {})),
-      site_(uint32_t(hash_text(scope.name))) {}
+      site_(uint32_t(hash_text(scope.name))),
+      epsilon_(epsilon) {}
 
 Stream AddNorm::operator()(const Stream& stream, const at::Tensor& branch, const Side& side,
                            const Step& step) const {
-  return add_norm(stream.sum, branch, gain_, bias_, {step, side.dropout_keys, site_});
+  return add_norm(stream.sum, branch, gain_, bias_, {step, side.dropout_keys, site_}, epsilon_);
 }
 
 Readout::Readout(const Scope& scope, int64_t in)
@@ -56,6 +53,13 @@ at::Tensor BiLstm::operator()(const at::Tensor& x, const Side& side) const {
   return at::cat({forward_.read(x, order.forward, order.step_sizes),
                   backward_.read(x, order.backward, order.step_sizes)},
                  1);
+}
+
+at::Tensor sentence_means(const at::Tensor& states, const Side& side) {
+  const at::Tensor values = states.to(at::kFloat);
+  const at::Tensor sums =
+      values.new_zeros({std::ssize(side.lengths), values.size(1)}).index_add(0, side.sentence, values);
+  return sums.div(side.sentences.offsets.diff().unsqueeze(1));
 }
 
 }  // namespace qestrel

@@ -20,6 +20,12 @@ struct Scope {
   }
 };
 
+// The scope of the weights that fine-tuning takes over from pretraining.
+constexpr const char* kPredictorScope = "predictor";
+
+// Uniform within 1 over the root of the number of inputs, as in PyTorch.
+Start for_inputs(int64_t in);
+
 class Linear {
  public:
   Linear(const Scope& scope, int64_t in, int64_t out);
@@ -35,7 +41,7 @@ class Linear {
 // Ends a sublayer: adds its output to the residual stream, with dropout, and normalises the sum.
 class AddNorm {
  public:
-  AddNorm(const Scope& scope, int64_t dim);
+  AddNorm(const Scope& scope, int64_t dim, float epsilon);
 
   Stream operator()(const Stream& stream, const at::Tensor& branch, const Side& side, const Step& step) const;
 
@@ -43,6 +49,7 @@ class AddNorm {
   Parameter& gain_;
   Parameter& bias_;
   uint32_t site_;
+  float epsilon_;
 };
 
 // One number for each row, in fp32 whatever the precision: a score in bf16 would have three digits.
@@ -76,5 +83,8 @@ class BiLstm {
   Reader forward_;
   Reader backward_;
 };
+
+// states: [tokens, width]. Returns each sentence's mean in fp32.
+at::Tensor sentence_means(const at::Tensor& states, const Side& side);
 
 }  // namespace qestrel

@@ -19,6 +19,12 @@ struct Term {
   double weight = 1;
 };
 
+// What goes into a model's folder beside its weights and configuration.
+struct Belongings {
+  Vocabulary vocabulary;
+  std::vector<StoredModel> parts;  // One for each of ModelConfig::parts
+};
+
 // What the training loop needs of a model.
 class Model {
  public:
@@ -37,7 +43,7 @@ class Model {
   int64_t pass_tokens() const;
 
   // Fills a model's folder, with `weights` as the flat buffer, and returns their checksum.
-  std::string write(const fs::path& folder, const at::Tensor& weights, const Vocabulary& vocabulary,
+  std::string write(const fs::path& folder, const at::Tensor& weights, const Belongings& belongings,
                     int64_t steps) const;
 
   const ModelConfig& config() const { return config_; }

@@ -6,20 +6,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/hash.h"
 #include "support/parallel.h"
-#include "trainer/kernels/rows/adam.h"
+#include "trainer/kernels/rows/update.h"
 
 namespace qestrel {
 namespace {
 
 int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
-
-at::Tensor view_of(const at::Tensor& flat, const Parameters::Slot& slot) {
-  return flat.narrow(0, slot.offset, c10::multiply_integers(slot.shape)).view(slot.shape);
-}
 
 }  // namespace
 
@@ -86,15 +83,29 @@ void Parameters::load(const fs::path& path, std::string_view name_prefix) {
 }
 
 void Parameters::assign(const at::Tensor& flat) {
-  values_.copy_(flat);
+  part(values_, size_ - flat.numel(), size_).copy_(flat);
   compute_.copy_(values_);
 }
 
-at::Tensor Parameters::zeros() const { return flat_buffer(size_, values_.options()).zero_(); }
+at::Tensor Parameters::zeros() const {
+  const auto trained =
+      std::ranges::find_if(groups_, [](const Group& group) { return group.rate_factor != 0; });
+  return flat_buffer(size_ - trained->begin, values_.options()).zero_();
+}
+
+at::Tensor Parameters::part(const at::Tensor& flat, int64_t begin, int64_t end) const {
+  return flat.narrow(0, begin - (size_ - flat.numel()), end - begin);
+}
+
+at::Tensor Parameters::view_of(const at::Tensor& flat, const Slot& slot) const {
+  return part(flat, slot.offset, slot.offset + c10::multiply_integers(slot.shape)).view(slot.shape);
+}
 
 NamedTensors Parameters::named(const at::Tensor& flat) const {
   NamedTensors tensors;
-  for (const Slot& slot : slots_) tensors.emplace_back(slot.parameter.name, view_of(flat, slot));
+  for (const Slot& slot : slots_) {
+    if (slot.offset >= size_ - flat.numel()) tensors.emplace_back(slot.parameter.name, view_of(flat, slot));
+  }
   return tensors;
 }
 

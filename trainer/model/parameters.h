@@ -20,7 +20,8 @@ struct Start {
 at::Tensor flat_buffer(int64_t size, const at::TensorOptions& options);
 
 // All parameters of a model in one flat buffer, in the order in which its layers declare them.
-// Gradients and optimiser state have buffers of the same layout.
+// Gradients and optimiser state have buffers of the same layout, which leave out the frozen
+// parameters at its start.
 class Parameters {
  public:
   struct Slot {
@@ -46,10 +47,13 @@ class Parameters {
 
   void randomise(uint64_t seed);
   void load(const fs::path& path, std::string_view name_prefix = "");  // Those whose names start so
-  void assign(const at::Tensor& flat);
+  void assign(const at::Tensor& flat);                                 // Those that it holds
 
-  at::Tensor zeros() const;  // A new fp32 buffer
+  at::Tensor zeros() const;  // A new fp32 buffer, from the first trained parameter on
+
+  // These take a whole buffer, or one of that length.
   NamedTensors named(const at::Tensor& flat) const;
+  at::Tensor part(const at::Tensor& flat, int64_t begin, int64_t end) const;
 
   std::deque<Slot>& slots() { return slots_; }
   const std::vector<Group>& groups() const { return groups_; }
@@ -59,6 +63,8 @@ class Parameters {
   const at::Tensor& grads() const { return grads_; }
 
  private:
+  at::Tensor view_of(const at::Tensor& flat, const Slot& slot) const;
+
   std::deque<Slot> slots_;
   std::vector<Group> groups_;
   int64_t size_ = 0;

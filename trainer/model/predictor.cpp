@@ -41,8 +41,8 @@ at::Tensor Predictor::quality_vectors(const Side& given, const Side& predicted, 
 }
 
 Predictors::Predictors(Parameters& parameters, const ModelConfig& config, double rate_factor)
-    : of_target(Scope{parameters, kScope} / "target", config),
-      of_source(Scope{parameters, kScope} / "source", config) {
+    : of_target(Scope{parameters, kPredictorScope} / "target", config),
+      of_source(Scope{parameters, kPredictorScope} / "source", config) {
   parameters.end_group(rate_factor);
 }
 

@@ -31,8 +31,6 @@ class Predictor {
 
 // The predictors of both directions, with separate weights.
 struct Predictors {
-  static constexpr const char* kScope = "predictor";
-
   Predictors(Parameters& parameters, const ModelConfig& config, double rate_factor);
 
   Predictor of_target;

@@ -23,41 +23,73 @@ std::vector<float> sinusoids(int64_t positions, int64_t dim) {
 
 }  // namespace
 
-Transformer::Transformer(const Scope& scope, const Sizes& sizes, Role role)
-    : heads_(sizes.heads), start_(scope / "norm", sizes.dim) {
+Transformer::Transformer(const Scope& scope, const Sizes& sizes, Role role, const LayerStyle& style)
+    : heads_(sizes.heads), style_(style), start_(scope / "norm", sizes.dim, style.epsilon) {
   const int64_t dim = sizes.dim;
   for (int64_t number = 0; number < sizes.layers; ++number) {
+    if (number == style.frozen_layers) scope.parameters.end_group(0);
     const Scope self = scope / std::to_string(number) / "self";
     const Scope cross = scope / std::to_string(number) / "cross";
     const Scope feed = scope / std::to_string(number) / "feed";
-    const auto cross_attention = [&]() -> std::optional<CrossAttention> {
-      if (role == Role::kEncoder) return std::nullopt;
-      return CrossAttention{{cross / "queries", dim, dim},
-                            {cross / "keys_values", dim, 2 * dim},
-                            {cross / "output", dim, dim},
-                            {cross / "norm", dim}};
+    const auto cross_attention = [&]() -> std::unique_ptr<CrossAttention> {
+      if (role == Role::kEncoder) return nullptr;
+      return std::make_unique<CrossAttention>(CrossAttention{{cross / "queries", dim, dim},
+                                                             {cross / "keys_values", dim, 2 * dim},
+                                                             {cross / "output", dim, dim},
+                                                             {cross / "norm", dim, style.epsilon}});
     };
-    layers_.push_back({{{self / "qkv", dim, 3 * dim}, {self / "output", dim, dim}, {self / "norm", dim}},
-                       cross_attention(),
-                       {{feed / "up", dim, sizes.ff}, {feed / "down", sizes.ff, dim}, {feed / "norm", dim}}});
+    layers_.push_back(
+        {{{self / "qkv", dim, 3 * dim}, {self / "output", dim, dim}, {self / "norm", dim, style.epsilon}},
+         cross_attention(),
+         {{feed / "up", dim, sizes.ff},
+          {feed / "down", sizes.ff, dim},
+          {feed / "norm", dim, style.epsilon}}});
   }
+}
+
+Stream Transformer::add(const AddNorm& end, const Stream& x, const at::Tensor& branch, const Side& side,
+                        const Step& step) const {
+  return end(style_.post_norm ? Stream{x.normed.to(at::kFloat)} : x, branch, side, step);
+}
+
+at::Tensor Transformer::feed_forward(const FeedForward& feed, const at::Tensor& x) const {
+  return feed.down(style_.gelu ? gelu(feed.up(x)) : feed.up(x, Activation::kRelu));
+}
+
+at::Tensor Transformer::run(const at::Tensor& embedded, const Side& side, const Step& step,
+                            const Attend& to_self, const Attend& to_memory) const {
+  Stream x = start_({}, embedded, side, step);
+  for (size_t i = 0; const auto& [self, cross, feed] : layers_) {
+    x = add(self.end, x, self.output(to_self(i, self.qkv(x.normed))), side, step);
+    if (cross) x = add(cross->end, x, cross->output(to_memory(i, cross->queries(x.normed))), side, step);
+    x = add(feed.end, x, feed_forward(feed, x.normed), side, step);
+    ++i;
+  }
+  return x.normed;
 }
 
 at::Tensor Transformer::operator()(const at::Tensor& embedded, const Side& side, const Step& step,
                                    const Memory& memory) const {
-  Stream x = start_({}, embedded, side, step);
-  for (const auto& [self, cross, feed] : layers_) {
-    const AttentionLayout within = {side.sentences, side.sentences, heads_, /*causal=*/cross.has_value()};
-    x = self.end(x, self.output(self_attention(self.qkv(x.normed), within)), side, step);
-    if (cross) {
-      const AttentionLayout across = {side.sentences, memory.side->sentences, heads_};
-      const at::Tensor queries = cross->queries(x.normed);
-      x = cross->end(x, cross->output(cross_attention(queries, cross->keys_values(memory.states), across)),
-                     side, step);
-    }
-    x = feed.end(x, feed.down(feed.up(x.normed, Activation::kRelu)), side, step);
-  }
-  return x.normed;
+  const auto to_self = [&](size_t layer, const at::Tensor& qkv) {
+    return self_attention(
+        qkv, {side.sentences, side.sentences, heads_, /*causal=*/layers_[layer].cross != nullptr});
+  };
+  const auto to_memory = [&](size_t layer, const at::Tensor& queries) {
+    return cross_attention(queries, layers_[layer].cross->keys_values(memory.states),
+                           {side.sentences, memory.side->sentences, heads_});
+  };
+  return run(embedded, side, step, to_self, to_memory);
+}
+
+DecoderCache Transformer::begin_decoding(const Memory& memory) const {
+  Tensors keys_values;
+  for (const Layer& layer : layers_) keys_values.push_back(layer.cross->keys_values(memory.states));
+  return {keys_values, *memory.side, heads_};
+}
+
+at::Tensor Transformer::decode(const at::Tensor& embedded, DecoderCache& cache) const {
+  return run(embedded, {}, {}, std::bind_front(&DecoderCache::attend_to_self, &cache),
+             std::bind_front(&DecoderCache::attend_to_source, &cache));
 }
 
 Embedding::Embedding(const Scope& scope, int64_t rows, int64_t dim)

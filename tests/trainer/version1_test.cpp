@@ -1,0 +1,22 @@
+#include "support/shell.h"
+#include "tests/fixtures/pipeline.h"
+
+namespace qestrel {
+namespace {
+
+class VersionOne : public Pipeline {};
+
+// tests/fixtures/version1.sh says what the archive holds.
+TEST_F(VersionOne, ItsModelsScoreAndItsRunsGoOnAsTheyWouldHave) {
+  succeed("cmake -E tar xf " + shell_words({QESTREL_SOURCE "/tests/fixtures/version1.tar.xz"}));
+  EXPECT_THAT(
+      numbers(succeed("qestrel score --model estimator --src qe/test.src --mt qe/test.mt --precision fp32")),
+      testing::Pointwise(testing::DoubleNear(1e-5), numbers(read_file("test.scores"))));
+  EXPECT_THAT(shell("sh finetune.sh --steps 6 --out estimator").err, testing::HasSubstr("Resuming"));
+  expect_same_log("longer-estimator", "estimator", 1e-4);
+  EXPECT_THAT(shell("sh pretrain.sh --steps 6 --out predictor").err, testing::HasSubstr("Resuming"));
+  expect_same_log("longer-predictor", "predictor", 1e-4);
+}
+
+}  // namespace
+}  // namespace qestrel

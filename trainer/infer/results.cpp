@@ -1,0 +1,52 @@
+#include "trainer/infer/results.h"
+
+#include <optional>
+
+#include "support/staged.h"
+#include "trainer/data/segment.h"
+
+namespace qestrel {
+
+template <class Row>
+void write_results(const LineWork<Row>& work, const fs::path& out, const World& world) {
+  // Reading is quick beside the work, so a fault on the last line is found before any result is written.
+  if (!work.from_pipe) {
+    work.read([&](const Row& row) {
+      world.watchdog().waiting_for("the text to be read");
+      work.check(row);
+    });
+  } else if (world.size() > 1) {
+    throw InputError("several ranks cannot share a pipe; give the text as files");
+  }
+  if (world.size() == 1) world.watchdog().set_limit(0);  // A pipe may be silent for any time
+
+  std::optional<Staged> staged;
+  std::optional<File> file;
+  world.on_root([&] {
+    if (fs::is_directory(out)) throw InputError("--out {} is a folder", out.string());
+    if (!out.empty()) staged.emplace(out);
+    file = staged ? File::create(staged->path()) : File::standard_output();
+  });
+  std::vector<Row> rows;
+  const auto write = [&] {
+    const std::vector<std::string> lines = work.results(rows);
+    rows.clear();
+    if (!file) return;
+    for (const std::string& line : lines) file->write(line + '\n');
+    file->flush();
+  };
+  work.read([&](Row row) {
+    if (work.from_pipe) work.check(row);
+    rows.push_back(std::move(row));
+    if (rows.size() == 8192) write();
+  });
+  if (!rows.empty()) write();
+  world.on_root([&] {
+    if (staged) staged->commit();
+  });
+}
+
+template void write_results(const LineWork<Segment>&, const fs::path&, const World&);
+template void write_results(const LineWork<SegmentPair>&, const fs::path&, const World&);
+
+}  // namespace qestrel

@@ -1,0 +1,27 @@
+#include "trainer/model/bidirectional.h"
+
+#include <ATen/ops/cat.h>
+
+namespace qestrel {
+
+BidirectionalEstimator::BidirectionalEstimator(const ModelConfig& config, const Compute& compute,
+                                               const Objective& objective)
+    : Estimator(config, objective),
+      predictors_(parameters(), config, objective.predictor_rate),
+      target_reader_({parameters(), "estimator.target"}, 2 * config.sizes.dim, config.sizes.dim),
+      source_reader_({parameters(), "estimator.source"}, 2 * config.sizes.dim, config.sizes.dim) {
+  complete(4 * config.sizes.dim, 2 * config.sizes.dim, compute);
+}
+
+// Equations 3 to 6.
+Estimator::Reading BidirectionalEstimator::read(const Slice& slice, const Step& step) const {
+  const auto [source, target] = pack(slice, config().boundary(), device());
+  const at::Tensor target_vectors = predictors_.of_target.quality_vectors(source, target, step);
+  const at::Tensor source_vectors = predictors_.of_source.quality_vectors(target, source, step);
+  const at::Tensor target_states = target_reader_(target_vectors, target);
+  const at::Tensor source_states = source_reader_(source_vectors, source);
+  return {at::cat({sentence_means(source_states, source), sentence_means(target_states, target)}, 1),
+          target_states};
+}
+
+}  // namespace qestrel

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "trainer/model/estimator.h"
+#include "trainer/model/predictor.h"
+
+namespace qestrel {
+
+// The bi-directional QE model of Hou et al. (2019): a BiLSTM reads each predictor's quality vectors,
+// and a sigmoid over the two means gives the score.
+class BidirectionalEstimator final : public Estimator {
+ public:
+  BidirectionalEstimator(const ModelConfig& config, const Compute& compute, const Objective& objective = {});
+
+ private:
+  Reading read(const Slice& slice, const Step& step) const override;
+
+  Predictors predictors_;
+  BiLstm target_reader_;
+  BiLstm source_reader_;
+};
+
+}  // namespace qestrel

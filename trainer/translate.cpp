@@ -1,0 +1,25 @@
+#include "trainer/translate.h"
+
+#include "support/lines.h"
+#include "trainer/infer/results.h"
+#include "trainer/infer/translation.h"
+
+namespace qestrel {
+
+void translate(const TranslateOptions& options, const World& world) {
+  options.read.require_among({options.sources});
+  const StoredModel stored(options.model);
+  stored.require_translator();
+  Translation translation(stored, open_compute(options.compute, world), options.beam);
+  const LineWork<Segment> work = {
+      .read =
+          [&](const auto& visit) {
+            for (LineReader lines(options.read.file(options.sources)); lines.next();) visit(segment_of(lines.field()));
+          },
+      .from_pipe = is_pipe(options.sources),
+      .check = [&](const Segment& source) { translation.check(source); },
+      .results = [&](const std::vector<Segment>& sources) { return translation.translate(sources, world); }};
+  write_results(work, options.out, world);
+}
+
+}  // namespace qestrel
