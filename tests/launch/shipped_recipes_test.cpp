@@ -14,6 +14,13 @@ class ShippedRecipes : public Pipeline, public testing::WithParamInterface<std::
     succeed("mkdir -p data; (cd packed; tar -czf ../data/" + archive + " *); rm -r packed");
   }
 
+  static void shrink(const std::string& recipe) {
+    succeed(fmt::format(
+        "sed 's/^preset = .*/preset = tiny/; s/^epochs = .*/epochs = 1/; s/^init = google.*/init = bert/; "
+        "s/^hold-out = .*/hold-out = 20/' {}/launch/recipes/{}.ini >small.ini",
+        QESTREL_SOURCE, recipe));
+  }
+
   static void pack_dev() {
     write_corpus("news", 20, 1);  // Europarl's first pairs
     for (const char* set : {"dev/newstest2015-ende", "dev/newstest2016-ende"}) {
@@ -41,9 +48,8 @@ TEST_P(ShippedRecipes, ShardTheArchivesAsWmtShipsThem) {
   const int held_out = std::stoi(succeed("cat data/qe/*/{dev,test}.src | wc -l"));
 
   // The recipe as it is, but for the models' size.
-  succeed(fmt::format(
-      "sed 's/^preset = .*/preset = tiny/; s/^epochs = .*/epochs = 1/' {}/launch/recipes/{}.ini >small.ini",
-      QESTREL_SOURCE, GetParam()));
+  reference("make_encoder.py", "bert bert");
+  shrink(GetParam());
   EXPECT_THAT(succeed("qestrel run small.ini --data data --out run --device cpu"),
               testing::HasSubstr("Pearson"));
   const Json shards = Json::parse(succeed("qestrel inspect run/shards --json"));
@@ -51,6 +57,18 @@ TEST_P(ShippedRecipes, ShardTheArchivesAsWmtShipsThem) {
   EXPECT_EQ(shards["corpora"][0]["excluded"], 20);
   EXPECT_EQ(shards["corpora"][3]["excluded"], held_out);
   EXPECT_EQ(shards["pairs"], 800 - 20 - held_out);
+}
+
+class KimAndLeesRecipe : public ShippedRecipes {};
+
+TEST_F(KimAndLeesRecipe, RunsFromEuroparlsArchiveWithoutADevSet) {
+  write_corpus("training/europarl-v7.es-en", 200);
+  write_corpus("news", 200, 2);
+  succeed("mv training/europarl-v7.es-en.{de,es}; mkdir data; tar -czf data/training-parallel-europarl-v7.tgz training");
+  succeed("qestrel synthesize --langs en de --corpus news --out data/qe/wmt15-en-es; rm data/qe/*/dev.*");
+  shrink("wmt15");
+  EXPECT_THAT(succeed("qestrel run small.ini --data data --out run --device cpu"), testing::HasSubstr("DeltaAvg"));
+  EXPECT_EQ(Json::parse(succeed("qestrel inspect run/final/model --json"))["architecture"], "rnn");
 }
 
 INSTANTIATE_TEST_SUITE_P(Wmt, ShippedRecipes, testing::Values("wmt17", "wmt19"));

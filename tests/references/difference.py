@@ -1,4 +1,4 @@
-"""difference.py A B: the largest difference between the weights of a safetensors file and their namesakes in B."""
+"""difference.py A B: the largest difference between a weight of safetensors file A and its namesake in B."""
 
 import sys
 

@@ -25,7 +25,9 @@ class Hub(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         if self.command == "GET":
-            self.wfile.write(content[:1000] if Path("cut").exists() and path.suffix == ".safetensors" else content)
+            self.wfile.write(
+                content[:1000] if Path("cut").exists() and path.suffix == ".safetensors" else content
+            )
 
     do_HEAD = do_GET
 
