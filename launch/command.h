@@ -18,7 +18,7 @@ struct Action {
   // These serve recipes, and may be null. They throw InputError for what `run` would refuse.
   std::function<void(const Ready&)> check;  // Reads those of its inputs that no earlier stage has yet to make
   std::function<bool()> finished;           // Called only if that is all of them
-  std::function<void()> fetch;              // Downloads its inputs, since compute nodes are often offline
+  std::function<void(const Ready&)> fetch;  // Downloads its inputs, since compute nodes are often offline
 };
 
 // What a command needs as a stage of a recipe.

@@ -97,8 +97,12 @@ void Ledger::review(std::vector<Stage>& stages) const {
 }
 
 void fetch_inputs(const std::vector<Stage>& stages) {
+  // An earlier stage's output that is not there yet, such as runs/predictor, looks like a model's name.
+  std::vector<fs::path> outputs;
+  const auto ready = [&](const fs::path& input) { return !is_within_any(input, outputs); };
   for (const Stage& stage : stages) {
-    if (!stage.finished && stage.action.fetch) at_line(stage.where, stage.action.fetch);
+    if (!stage.finished && stage.action.fetch) at_line(stage.where, [&] { stage.action.fetch(ready); });
+    outputs.push_back(stage.output);
   }
 }
 

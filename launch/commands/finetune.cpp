@@ -21,7 +21,8 @@ Action finetune_command(Options& options) {
       .path("train", "PREFIX", tune->train_set,
             "PREFIX.src, .mt and .hter, and .tags if it exists; or a table")
       .required();
-  options.path("dev", "PREFIX", tune->dev_set, "The set on which the best model is chosen").required_unless("hold-out");
+  options.path("dev", "PREFIX", tune->dev_set, "The set on which the best model is chosen")
+      .required_unless("hold-out");
   options.integer("hold-out", tune->hold_out, {1}, "Or this many pairs, taken out of the training set");
   options.paths("test", "FILE", tune->test_sets, "Sources to look for in the training set, and report");
   add_read_options(options, tune->read, {"SOURCE", "MT", "LABEL"});
@@ -41,8 +42,11 @@ Action finetune_command(Options& options) {
       read_qe_text(tune->train_set, tune->read, /*tags=*/tune->objective.tag_weight > 0);
     if (tune->hold_out == 0 && ready(tune->dev_set)) read_qe_text(tune->dev_set, tune->read, /*tags=*/false);
   };
+  const auto fetch = [tune](const Action::Ready& ready) {
+    if (ready(tune->init)) fetch_inputs(*tune);
+  };
   return {[tune](const World& world) { finetune(*tune, world); }, check,
-          [tune] { return has_finished(*tune); }, [tune] { fetch_inputs(*tune); }};
+          [tune] { return has_finished(*tune); }, fetch};
 }
 
 }  // namespace qestrel
