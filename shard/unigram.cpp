@@ -1,6 +1,11 @@
 #include "shard/unigram.h"
 
+#include <sentencepiece_processor.h>
+
+#include <algorithm>
 #include <boost/beast/core/detail/base64.hpp>
+#include <cmath>
+#include <utility>
 
 namespace qestrel {
 namespace {
@@ -28,6 +33,12 @@ std::string from_base64(const std::string& text) {
   return bytes;
 }
 
+double score_of_unknown(const sentencepiece::SentencePieceProcessor& model) {
+  float lowest = 0;
+  for (int id = 0; id < model.GetPieceSize(); ++id) lowest = std::min(lowest, model.GetScore(id));
+  return double(lowest) - 10;
+}
+
 }  // namespace
 
 std::string sentencepiece_model_of(const nlohmann::json& model, const std::string& character_map) {
@@ -40,6 +51,40 @@ std::string sentencepiece_model_of(const nlohmann::json& model, const std::strin
         bytes_field(1, bytes_field(1, entry.at(0)) + float_field(2, entry.at(1)) + number_field(3, type));
   }
   return proto + bytes_field(3, bytes_field(2, from_base64(character_map)));
+}
+
+Pieces likeliest_pieces(const sentencepiece::SentencePieceProcessor& model, std::string_view text) {
+  constexpr size_t kLongestPiece = 128;  // Bytes; SentencePiece learns pieces of up to 16 characters
+  struct Path {
+    double score = -INFINITY;
+    size_t start = 0;  // Of its last piece
+    int32_t piece = 0;
+  };
+  const std::string bytes = model.Normalize(text);
+  const auto is_within_character = [&](size_t at) { return (uint8_t(bytes[at]) & 0xC0) == 0x80; };
+  std::vector<Path> best(bytes.size() + 1);
+  best[0].score = 0;
+  double unknown_score = 0;
+  for (size_t start = 0; start < bytes.size(); ++start) {
+    if (is_within_character(start)) continue;
+    bool is_one_character = true;
+    for (size_t end = start + 1; end <= std::min(bytes.size(), start + kLongestPiece); ++end) {
+      if (is_within_character(end)) continue;
+      const int piece = model.PieceToId(std::string_view(bytes).substr(start, end - start));
+      const bool known = piece != model.unk_id();
+      if (!std::exchange(is_one_character, false) && !known) continue;
+      if (!known && unknown_score == 0) unknown_score = score_of_unknown(model);
+      const double score = best[start].score + (known ? model.GetScore(piece) : unknown_score);
+      if (score > best[end].score) best[end] = {score, start, piece};
+    }
+  }
+  Pieces pieces;
+  for (size_t end = bytes.size(); end > 0; end = best[end].start) {
+    const int32_t piece = best[end].piece;
+    if (pieces.empty() || piece != model.unk_id() || pieces.back() != piece) pieces.push_back(piece);
+  }
+  std::ranges::reverse(pieces);
+  return pieces;
 }
 
 }  // namespace qestrel

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "shard/normalise.h"
+#include "shard/unigram.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/staged.h"
@@ -96,6 +97,7 @@ std::string Vocabulary::checksum() const { return to_hex(hash_text(bytes_)); }
 
 Pieces Vocabulary::encode(std::string_view normalised) const {
   if (word_piece_) return word_piece_->encode(normalised);
+  if (file_name_ == std::string_view(TokeniserFile::kFileName)) return likeliest_pieces(*model_, normalised);
   Pieces pieces;
   const auto status = model_->Encode(normalised, &pieces);
   if (!status.ok()) throw std::runtime_error(status.ToString());

@@ -20,24 +20,14 @@ for number, name in enumerate(sys.argv[1:]):
     ]
 
     model = AutoModel.from_pretrained(name, dtype=torch.float32).eval()
-    states = []
-    for first, second in ours["pairs"]:
-        with torch.no_grad():
-            states.append(
-                model(
-                    **tokeniser(first, second, return_token_type_ids=True, return_tensors="pt")
-                ).last_hidden_state[0]
-            )
-    expected = torch.cat(states)
-    error = (load_file(f"{number}.safetensors")["states"] - expected).abs().max().item()
-    print(
-        json.dumps(
-            {
-                "model": name,
-                "texts": len(ids),
-                "differing": differing,
-                "tokens": len(expected),
-                "error": error,
-            }
-        )
-    )
+    pairs = [tokeniser(*pair, return_token_type_ids=True, return_tensors="pt") for pair in ours["pairs"]]
+    with torch.no_grad():
+        expected = torch.cat([model(**pair).last_hidden_state[0] for pair in pairs])
+        exact = torch.cat([model.double()(**pair).last_hidden_state[0] for pair in pairs])
+    states = load_file(f"{number}.safetensors")["states"]
+    result = {"model": name, "texts": len(ids), "differing": differing, "tokens": len(expected)}
+    # On a rare pair, transformers' own fp32 is further from its fp64 than ours is.
+    result["error"] = (states - exact).abs().max().item()
+    result["error_from_fp32"] = (states - expected).abs().max().item()
+    result["their_error"] = (expected - exact).abs().max().item()
+    print(json.dumps(result))
