@@ -82,7 +82,8 @@ struct Inputs {
   StartingPoint init = StartingPoint::open(options.init, options.translator);
   Usual usual = usual_for(init.config);
   Encoder encoder{init.belongings.vocabulary};
-  QeText train_text = read_qe_text(options.train_set, options.read, /*tags=*/options.objective.tag_weight > 0);
+  QeText train_text =
+      read_qe_text(options.train_set, options.read, /*tags=*/options.objective.tag_weight > 0);
   QeText dev_text = options.hold_out > 0 ? train_text.hold_out(options.hold_out)
                                          : read_qe_text(options.dev_set, options.read, /*tags=*/false);
   QeSet pairs{train_text, encoder};
@@ -159,7 +160,8 @@ void finetune(const FinetuneOptions& options, const World& world) {
   ModelConfig config = inputs.init.config;
   config.estimator = true;
   config.labels = inputs.pairs.scale(inputs.higher_is_better);
-  world.tell(describe(inputs.pairs, inputs.train_text.label_kind.column) + describe_overlap(inputs.train_text, inputs.dev_text, options));
+  world.tell(describe(inputs.pairs, inputs.train_text.label_kind.column) +
+             describe_overlap(inputs.train_text, inputs.dev_text, options));
 
   const Compute compute = open_compute_for_run(options.train, world);
   const Belongings& belongings = inputs.init.belongings;

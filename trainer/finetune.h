@@ -8,11 +8,11 @@
 namespace qestrel {
 
 struct FinetuneOptions {
-  std::filesystem::path init;  // Predictors, a Hugging Face encoder, or an estimator
+  std::filesystem::path init;        // Predictors, a Hugging Face encoder, or an estimator
   std::filesystem::path translator;  // Empty: none
   std::filesystem::path train_set;
   std::filesystem::path dev_set;
-  int64_t hold_out = 0;  // Training pairs that take the place of `dev_set`
+  int64_t hold_out = 0;                          // Training pairs that take the place of `dev_set`
   std::vector<std::filesystem::path> test_sets;  // Only to count the sources that they share with training
   ReadOptions read;
   bool higher_is_better = false;

@@ -36,8 +36,9 @@ void score(const ScoreOptions& options, const World& world) {
   const auto scorer = open_scorer(stored, open_compute(options.compute, world));
   const auto read = [&](const std::function<void(SegmentPair)>& visit) {
     if (options.corpus.empty()) {
-      return read_translations(options.sources, options.translations, options.read,
-                               [&](const QeRow& row) { visit({segment_of(row.source), segment_of(row.translation)}); });
+      return read_translations(options.sources, options.translations, options.read, [&](const QeRow& row) {
+        visit({segment_of(row.source), segment_of(row.translation)});
+      });
     }
     const std::vector<std::string>& languages = stored.config.languages;
     if (languages.size() != 2) throw InputError("the model does not name its languages; give --src and --mt");
@@ -49,11 +50,12 @@ void score(const ScoreOptions& options, const World& world) {
     for (const double value : scorer->score(pairs, world)) lines.push_back(fmt::format("{:.6f}", value));
     return lines;
   };
-  write_results<SegmentPair>({.read = read,
-                              .from_pipe = is_pipe(options.sources) || is_pipe(options.translations) || is_pipe(options.corpus),
-                              .check = [&](const SegmentPair& pair) { scorer->check(pair); },
-                              .results = results},
-                             options.out, world);
+  write_results<SegmentPair>(
+      {.read = read,
+       .from_pipe = is_pipe(options.sources) || is_pipe(options.translations) || is_pipe(options.corpus),
+       .check = [&](const SegmentPair& pair) { scorer->check(pair); },
+       .results = results},
+      options.out, world);
 }
 
 }  // namespace qestrel

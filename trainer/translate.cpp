@@ -14,7 +14,8 @@ void translate(const TranslateOptions& options, const World& world) {
   const LineWork<Segment> work = {
       .read =
           [&](const auto& visit) {
-            for (LineReader lines(options.read.file(options.sources)); lines.next();) visit(segment_of(lines.field()));
+            for (LineReader lines(options.read.file(options.sources)); lines.next();)
+              visit(segment_of(lines.field()));
           },
       .from_pipe = is_pipe(options.sources),
       .check = [&](const Segment& source) { translation.check(source); },

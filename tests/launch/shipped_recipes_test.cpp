@@ -64,10 +64,13 @@ class KimAndLeesRecipe : public ShippedRecipes {};
 TEST_F(KimAndLeesRecipe, RunsFromEuroparlsArchiveWithoutADevSet) {
   write_corpus("training/europarl-v7.es-en", 200);
   write_corpus("news", 200, 2);
-  succeed("mv training/europarl-v7.es-en.{de,es}; mkdir data; tar -czf data/training-parallel-europarl-v7.tgz training");
+  succeed(
+      "mv training/europarl-v7.es-en.{de,es}; mkdir data; tar -czf data/training-parallel-europarl-v7.tgz "
+      "training");
   succeed("qestrel synthesize --langs en de --corpus news --out data/qe/wmt15-en-es; rm data/qe/*/dev.*");
   shrink("wmt15");
-  EXPECT_THAT(succeed("qestrel run small.ini --data data --out run --device cpu"), testing::HasSubstr("DeltaAvg"));
+  EXPECT_THAT(succeed("qestrel run small.ini --data data --out run --device cpu"),
+              testing::HasSubstr("DeltaAvg"));
   EXPECT_EQ(Json::parse(succeed("qestrel inspect run/final/model --json"))["architecture"], "rnn");
 }
 

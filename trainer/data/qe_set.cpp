@@ -19,7 +19,8 @@ QeSet::QeSet(const QeText& text, Encoder& encoder) {
     if (!pair.has_empty_side()) sizes_[0] = {sizes_[0].pairs + 1, sizes_[0].tokens + pair.tokens()};
     pairs_.push_back(std::move(pair));
   }
-  if (sizes_[0].pairs == 0) throw InputError("{} has no line with both a source and a translation", text.name);
+  if (sizes_[0].pairs == 0)
+    throw InputError("{} has no line with both a source and a translation", text.name);
 }
 
 bool QeSet::has_tags() const {
