@@ -23,7 +23,7 @@ double pearson(const Vector& a, const Vector& b) { return evaluate({a}, {b}).pea
 
 TEST(EnsembleWeights, BeatEveryPointOfAGridAndGiveNothingToAUselessMember) {
   std::vector<Vector> noise(4, Vector(200));
-  for (uint64_t draws = 0; Vector & values : noise) {
+  for (uint64_t draws = 0; Vector& values : noise) {
     for (double& value : values) value = double(mix(1, draws++) % 1000) / 1000;
   }
   const Vector& gold = noise[0];

@@ -91,7 +91,7 @@ class Models : public OnEachDevice {
   }
 
   // `states_of` gives a row for each piece of `side`.
-  void expect_blind(Pieces Pair::*side, uint64_t longest,
+  void expect_blind(Pieces Pair::* side, uint64_t longest,
                     const std::function<at::Tensor(const Batch&)>& states_of) const {
     const auto states = [&](const std::vector<Pair>& pairs) {
       return states_of(pack({pairs}, small_config().boundary(), compute.device));

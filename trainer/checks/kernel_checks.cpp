@@ -111,7 +111,7 @@ at::Tensor plain_attention(const at::Tensor& q, const at::Tensor& kv, const Leng
 
 void check_self_attention(Trial& trial) {
   Lengths many(70);
-  for (int64_t i = 0; int64_t & length : many) length = 1 + 7 * i++ % 20;
+  for (int64_t i = 0; int64_t& length : many) length = 1 + 7 * i++ % 20;
   for (const Lengths& lengths : {Lengths{1, 16, 17, 5, 64, 33}, Lengths{3, 300, 128}, many}) {
     for (const int64_t head_dim : {8, 20, 32, 64}) {
       for (const bool causal : {false, true}) {
@@ -188,9 +188,7 @@ void check_gathering(Trial& trial) {
       [&](const Tensors&) -> Tensors {
         return {permute_rows(lookup(table, ids.to(device)), permutation), whole(table)};
       },
-      [&](const Tensors& x) -> Tensors {
-        return {x[0].index_select(0, ids).index_select(0, order), x[0]};
-      });
+      [&](const Tensors& x) -> Tensors { return {x[0].index_select(0, ids).index_select(0, order), x[0]}; });
 }
 
 // With clipping in every other step, a frozen group, and one at half the rate.

@@ -92,7 +92,7 @@ std::vector<std::string> Translation::translate(std::span<const Segment> sources
 void PseudoReferences::replace_sources(std::span<SegmentPair> pairs, const World& world) {
   std::vector<Segment> sources;
   for (const SegmentPair& pair : pairs) sources.push_back(pair.source);
-  for (size_t i = 0; std::string & text : translation_.translate(sources, world)) {
+  for (size_t i = 0; std::string& text : translation_.translate(sources, world)) {
     // Nothing but spaces would make the pair look as if it had no source.
     if (!text.empty()) pairs[i].source.text = std::move(text);
     ++i;

@@ -40,8 +40,7 @@ struct DropOut {
   template <class Lanes>
   QESTREL_HOST_DEVICE void operator()(Lanes lanes, int64_t row) const {
     const auto keep = dropout.of_row(row);
-    lanes.map(
-        dim, output + row * dim, [=](int i, float x) { return keep(i) * x; }, input + row * dim);
+    lanes.map(dim, output + row * dim, [=](int i, float x) { return keep(i) * x; }, input + row * dim);
   }
 };
 
@@ -68,14 +67,10 @@ struct AddNorm {
           dim, sum + at, [=](int i, float r, float b) { return r + keep(i) * b; }, residual + at,
           branch + at);
     } else {
-      lanes.map(
-          dim, sum + at, [=](int i, float b) { return keep(i) * b; }, branch + at);
+      lanes.map(dim, sum + at, [=](int i, float b) { return keep(i) * b; }, branch + at);
     }
-    const float mean = lanes.sum(
-                           dim, [](int, float x) { return x; }, sum + at) /
-                       float(dim);
-    const float squares = lanes.sum(
-        dim, [=](int, float x) { return (x - mean) * (x - mean); }, sum + at);
+    const float mean = lanes.sum(dim, [](int, float x) { return x; }, sum + at) / float(dim);
+    const float squares = lanes.sum(dim, [=](int, float x) { return (x - mean) * (x - mean); }, sum + at);
     const float scale = 1 / sqrtf(squares / float(dim) + epsilon);
     const auto normalise = [=](int, float x, float g, float b) { return (x - mean) * scale * g + b; };
     lanes.map(dim, normed + at, normalise, sum + at, gain, bias);
@@ -119,8 +114,7 @@ struct AddNormBackward {
       lanes.map(dim, residual_grad + at, through_norm, normed_grad + at, gain, sum + at);
     }
     const auto keep = dropout.of_row(row);
-    lanes.map(
-        dim, branch_grad + at, [=](int i, float dx) { return keep(i) * dx; }, residual_grad + at);
+    lanes.map(dim, branch_grad + at, [=](int i, float dx) { return keep(i) * dx; }, residual_grad + at);
   }
 };
 

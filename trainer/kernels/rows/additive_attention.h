@@ -46,10 +46,8 @@ struct AdditiveAttention {
           wide, context, [=](int, float sum, float x) { return sum * fade + weight * x; }, context,
           in.values + i * wide);
     }
-    lanes.map(
-        wide, context, [share = 1 / total](int, float sum) { return sum * share; }, context);
-    lanes.map(
-        wide, rounded_contexts + row * wide, [](int, float x) { return x; }, context);
+    lanes.map(wide, context, [share = 1 / total](int, float sum) { return sum * share; }, context);
+    lanes.map(wide, rounded_contexts + row * wide, [](int, float x) { return x; }, context);
     if (lanes.first()) log_sums[row] = top + logf(total);
   }
 };
@@ -76,8 +74,7 @@ struct AdditiveAttentionBackward {
     float* dq = squashed + n;
     float* dv = v_grad + row * n;
     const auto product = [](int, float a, float b) { return a * b; };
-    lanes.map(
-        wide, dc, [](int, float a, float b) { return a + b; }, dc, output_grad + row * wide);
+    lanes.map(wide, dc, [](int, float a, float b) { return a + b; }, dc, output_grad + row * wide);
     lanes.map(n, dq, [](int) { return 0.F; });
     const float mean = lanes.sum(wide, product, dc, contexts + row * wide);
     for (int64_t i = in.offsets[in.sentences[row]]; i < in.offsets[in.sentences[row] + 1]; ++i) {
@@ -86,18 +83,15 @@ struct AdditiveAttentionBackward {
       const float weight = exponential(lanes.sum(n, product, in.v, squashed) - log_sums[row]);
       const float score_grad = weight * (lanes.sum(wide, product, dc, in.values + i * wide) - mean);
       float* dvalue = value_grad + i * wide;
-      lanes.map(
-          wide, dvalue, [=](int, float sum, float d) { return sum + weight * d; }, dvalue, dc);
-      lanes.map(
-          n, dv, [=](int, float sum, float t) { return sum + score_grad * t; }, dv, squashed);
+      lanes.map(wide, dvalue, [=](int, float sum, float d) { return sum + weight * d; }, dvalue, dc);
+      lanes.map(n, dv, [=](int, float sum, float t) { return sum + score_grad * t; }, dv, squashed);
       const auto through_tanh = [=](int, float sum, float v, float t) {
         return sum + score_grad * v * (1 - t * t);
       };
       lanes.map(n, key_grad + i * n, through_tanh, key_grad + i * n, in.v, squashed);
       lanes.map(n, dq, through_tanh, dq, in.v, squashed);
     }
-    lanes.map(
-        n, query_grad + 2 * row * wide, [](int, float d) { return d; }, dq);
+    lanes.map(n, query_grad + 2 * row * wide, [](int, float d) { return d; }, dq);
   }
 };
 

@@ -29,8 +29,7 @@ struct Gelu {
   template <class Lanes>
   QESTREL_HOST_DEVICE void operator()(Lanes lanes, int64_t row) const {
     const int64_t at = row * dim;
-    lanes.map(
-        dim, output + at, [](int, float x) { return x * normal_at(x).below; }, input + at);
+    lanes.map(dim, output + at, [](int, float x) { return x * normal_at(x).below; }, input + at);
   }
 };
 

@@ -66,8 +66,7 @@ struct GruCellBackward {
     float* ds = state_grad + at;
     T* dx = from_input_grad + 3 * at;
     T* dh = from_hidden_grad + row * hidden_stride;
-    lanes.map(
-        units, ds, [](int, float later, float now) { return later + now; }, ds, hidden_grad + at);
+    lanes.map(units, ds, [](int, float later, float now) { return later + now; }, ds, hidden_grad + at);
     const auto of_candidate = [](int, float d, float update, float fresh) {
       return d * (1 - update) * (1 - fresh * fresh);
     };

@@ -13,8 +13,7 @@ struct SquareSums {
 
   template <class Lanes>
   QESTREL_HOST_DEVICE void operator()(Lanes lanes, int64_t row) const {
-    const float sum = lanes.sum(
-        kFlatRow, [](int, float x) { return x * x; }, values + row * kFlatRow);
+    const float sum = lanes.sum(kFlatRow, [](int, float x) { return x * x; }, values + row * kFlatRow);
     if (lanes.first()) sums[row] = sum;
   }
 };
@@ -50,8 +49,7 @@ struct Update {
         by_adam(lanes, at, clip);
       }
       if (rounded_weights != nullptr) {
-        lanes.map(
-            kFlatRow, rounded_weights + at, [](int, float w) { return w; }, weights + at);
+        lanes.map(kFlatRow, rounded_weights + at, [](int, float w) { return w; }, weights + at);
       }
     }
     lanes.map(kFlatRow, grads + at, [](int) { return 0.F; });
