@@ -37,9 +37,10 @@ void add_encoding_option(Options& options, ReadOptions& read) {
   add_per_input(options, "encoding", {"NAME"}, read.encoding,
                 "Of all text files, or of the input before it, such as latin1 or utf-16 (default UTF-8)",
                 [](const std::string& name) {
-                  if (!is_encoding(name))
+                  if (!is_encoding(name)) {
                     throw InputError("--encoding takes a name such as latin1 or utf-16, not {}",
                                      excerpt(name));
+                  }
                 });
 }
 

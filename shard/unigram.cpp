@@ -56,7 +56,7 @@ std::string sentencepiece_model_of(const nlohmann::json& model, const std::strin
 Pieces likeliest_pieces(const sentencepiece::SentencePieceProcessor& model, std::string_view text) {
   constexpr size_t kLongestPiece = 128;  // Bytes; SentencePiece learns pieces of up to 16 characters
   struct Path {
-    double score = -INFINITY;
+    double score = -HUGE_VAL;
     size_t start = 0;  // Of its last piece
     int32_t piece = 0;
   };

@@ -67,9 +67,10 @@ struct Inputs {
 
   bool has_finished() const {
     const bool exists = fs::exists(options.out / kFileName);
-    if (exists)
+    if (exists) {
       require_same_settings(options.out, read_stored(options.out / kFileName, kFormat)["settings"],
                             settings());
+    }
     if (!exists) require_unused(options.out, "an ensemble");
     return exists;
   }
@@ -116,9 +117,10 @@ void make_ensemble(const EnsembleOptions& options, const World& world) {
   }
 
   const std::vector<double> weights = ensemble_weights(scores, inputs.dev.labels);
-  if (std::ranges::max(weights) == 0)
+  if (std::ranges::max(weights) == 0) {
     throw InputError("no member's scores rise with the labels of {}, so no weights can be tuned",
                      options.dev_set.string());
+  }
   Json report = Json::array();
   world.tell("   weight   Pearson       MAE  on dev");
   const auto add_row = [&](const std::string& name, double weight, const std::vector<double>& values) {

@@ -46,16 +46,18 @@ class Ensemble : public Systems {};
 TEST_F(Ensemble, ARecipeOfEverySystemEndsWithAModelThatStandsAlone) {
   make_inputs();
   std::string recipe;
-  for (const char* model : {"bidirectional", "rnn", "translator"})
+  for (const char* model : {"bidirectional", "rnn", "translator"}) {
     recipe += fmt::format(
         "[pretrain.{0}]\nmodel = {0}\nshards = shards\npreset = tiny\ndim = 32\nff = 32\nbatch-tokens = "
         "400\nwarmup = 10\nsteps = 60\n",
         model);
+  }
   for (const char* system :
-       {"a]\ninit = {bidirectional}", "b]\ninit = {rnn}", "c]\ninit = bert\ntranslator = {translator}"})
+       {"a]\ninit = {bidirectional}", "b]\ninit = {rnn}", "c]\ninit = bert\ntranslator = {translator}"}) {
     recipe += fmt::format(
         "[finetune.{}\ntrain = qe/train\ndev = qe/dev\nbatch-tokens = 400\nwarmup = 10\nsteps = 40\n",
         system);
+  }
   write_file("recipe.ini", recipe +
                                "[ensemble.all]\nmodel = {a} {b} {c}\ndev = qe/dev\n[translate.test]\nmodel = "
                                "{translator}\nsrc = qe/test.src\n");

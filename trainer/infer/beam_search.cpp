@@ -83,6 +83,7 @@ std::vector<Pieces> beam_search(const Translator& translator, const std::vector<
   const c10::AutoGradMode no_graph(false);
   const int32_t end = translator.config().boundary();
   std::vector<Beam> beams;
+  beams.reserve(sources.size());
   for (const Pieces& source : sources) beams.emplace_back(beams.size(), source, beam, end);
   std::vector<Pieces> results(sources.size());
   for (DecoderCache cache = translator.begin(sources); !beams.empty();) {

@@ -125,13 +125,15 @@ void StoredModel::verify() const {
 }
 
 void StoredModel::require_estimator() const {
-  if (config.architecture == Architecture::kTranslator)
+  if (config.architecture == Architecture::kTranslator) {
     throw InputError(
         "{} is a translator and cannot score; it serves qestrel translate, and finetune's --translator",
         folder.string());
-  if (!config.estimator)
+  }
+  if (!config.estimator) {
     throw InputError("{} is pretrained only and cannot score; make an estimator of it with qestrel finetune",
                      folder.string());
+  }
 }
 
 void StoredModel::require_translator() const {
