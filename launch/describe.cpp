@@ -54,8 +54,7 @@ std::vector<Json> last_log_lines(const RunFolder& run, size_t count) {
   std::vector<Json> lines;
   if (!fs::exists(run.log())) return lines;
   for (LineReader log(run.log()); log.next();) {
-    if (Json line = Json::parse(log.line(), nullptr, false); line.is_object())
-      lines.push_back(std::move(line));
+    if (Json line = parse_json(log.line()); line.is_object()) lines.push_back(std::move(line));
     if (lines.size() > count) lines.erase(lines.begin());
   }
   return lines;

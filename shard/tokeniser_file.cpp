@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shard/unigram.h"
+#include "support/stored.h"
 
 namespace qestrel {
 namespace {
@@ -64,7 +65,7 @@ std::vector<PairPart> pair_pattern_of(const json& processor, const fs::path& ori
 }  // namespace
 
 TokeniserFile::TokeniserFile(const std::string& bytes, const fs::path& origin) try {
-  const json file = json::parse(bytes);
+  const json file = parse_json<json>(bytes);
   const json& model = file.at("model");
   // Older files do not name the model's type.
   if (model.contains("max_input_chars_per_word")) {

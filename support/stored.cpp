@@ -32,16 +32,23 @@ void list_differences(const std::string& name, const Json& stored, const Json& g
 
 }  // namespace
 
-Json parse_json(std::string_view text) {
-  // Copying, comparing and printing JSON all recurse.
-  bool too_deep = false;
-  const auto within_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    too_deep = too_deep || depth > kMaxJsonDepth;
-    return !too_deep;
-  };
-  Json json = Json::parse(text, within_depth, false);
-  return too_deep ? Json() : json;
+bool is_shallow_json(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (size_t i = 0; i < text.size() && depth <= kMaxJsonDepth; ++i) {
+    if (in_string && text[i] == '\\')
+      ++i;
+    else if (text[i] == '"')
+      in_string = !in_string;
+    else if (!in_string && (text[i] == '[' || text[i] == '{'))
+      ++depth;
+    else if (!in_string && (text[i] == ']' || text[i] == '}'))
+      --depth;
+  }
+  return depth <= kMaxJsonDepth;
 }
+
+Json read_json(const fs::path& path) { return parse_json(read_stream(path, kMaxJsonBytes)); }
 
 void write_stored(const fs::path& path, Format format, const Json& fields) {
   Json json = {{"format", format.name}, {"format_version", format.version}};
@@ -50,7 +57,7 @@ void write_stored(const fs::path& path, Format format, const Json& fields) {
 }
 
 Json read_stored(const fs::path& path, Format format) {
-  Json json = parse_json(read_stream(path, kMaxJsonBytes));
+  Json json = read_json(path);
   if (!json.is_object()) throw InputError("{} is damaged: it is not valid JSON", path.string());
   if (json.value("format", Json()) != format.name || !json.value("format_version", Json()).is_number()) {
     throw InputError("{} is not a {} file", path.string(), format.name);

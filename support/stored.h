@@ -22,8 +22,16 @@ class NewerFormat : public InputError {
   using InputError::InputError;
 };
 
+// Copying, comparing and printing JSON all recurse, so its depth has a limit.
+bool is_shallow_json(std::string_view text);
+
 // Text that is not JSON, or is nested too deep, gives a value that is no object.
-Json parse_json(std::string_view text);
+template <class Value = Json>
+Value parse_json(std::string_view text) {
+  return is_shallow_json(text) ? Value::parse(text, nullptr, false) : Value();
+}
+
+Json read_json(const fs::path& path);
 
 void write_stored(const fs::path& path, Format format, const Json& fields);
 

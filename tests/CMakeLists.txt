@@ -39,5 +39,5 @@ add_test(NAME Devices.Baseline COMMAND qestrel_device_tests --gtest_filter=*Kern
 set_tests_properties(Devices.Baseline PROPERTIES ENVIRONMENT ATEN_CPU_CAPABILITY=default)
 
 # Only a build with QESTREL_FUZZ can link this. ./run fuzz makes one.
-add_executable(qestrel_fuzz EXCLUDE_FROM_ALL fuzz/main.cpp fuzz/parsers.cpp ../launch/ini.cpp ../launch/options.cpp)
-target_link_libraries(qestrel_fuzz PRIVATE qestrel_shard qestrel_eval Boost::program_options)
+add_executable(qestrel_fuzz EXCLUDE_FROM_ALL fuzz/loaders.cpp fuzz/main.cpp fuzz/parsers.cpp ../launch/ini.cpp ../launch/options.cpp)
+target_link_libraries(qestrel_fuzz PRIVATE qestrel_trainer qestrel_kernels Boost::program_options)

@@ -9,7 +9,11 @@
 namespace qestrel {
 namespace {
 
-std::vector<FuzzTarget> all_targets() { return parser_targets(); }
+std::vector<FuzzTarget> all_targets() {
+  std::vector<FuzzTarget> targets = parser_targets();
+  for (FuzzTarget& target : loader_targets()) targets.push_back(std::move(target));
+  return targets;
+}
 
 const FuzzTarget& chosen_target() {
   static const std::vector<FuzzTarget> targets = all_targets();
@@ -20,13 +24,14 @@ const FuzzTarget& chosen_target() {
   std::exit(name == nullptr ? 0 : 2);
 }
 
-void replace(const fs::path& path, std::string_view content) {
+}  // namespace
+
+void replace_file(const fs::path& path, std::string_view content) {
   File file = File::create(path);
   file.write(content);
   file.flush();
 }
 
-}  // namespace
 }  // namespace qestrel
 
 // The samples are the first inputs.
@@ -35,7 +40,7 @@ extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
   const FuzzTarget& target = chosen_target();
   fs::create_directory("inputs");
   for (size_t i = 0; i < target.files.size(); ++i)
-    replace(fmt::format("inputs/sample-{}", i), char(i) + read_file(target.files[i]));
+    replace_file(fmt::format("inputs/sample-{}", i), char(i) + read_file(target.files[i]));
   return 0;
 }
 
@@ -45,12 +50,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   const FuzzTarget& target = chosen_target();
   const fs::path& file = target.files[bytes[0] % target.files.size()];
   const std::string sample = read_file(file);
-  replace(file, {reinterpret_cast<const char*>(bytes) + 1, size - 1});
+  replace_file(file, {reinterpret_cast<const char*>(bytes) + 1, size - 1});
   try {
     target.read(file);
   } catch (const InputError& refusal) {
     if (std::string_view(refusal.what()).empty()) throw;
   }
-  replace(file, sample);
+  replace_file(file, sample);
   return 0;
 }

@@ -22,8 +22,10 @@ mkdir "$samples/all"
 (cd "$samples/all" && "$root/tests/fuzz/samples.sh")
 
 targets=("${@:2}")
-((${#targets[@]} > 0)) || mapfile -t targets < <("$build/bin/qestrel_fuzz")
+# The libraries are not instrumented, and LibTorch keeps some memory until the end.
+export ASAN_OPTIONS=detect_leaks=0:detect_container_overflow=0
 export ASAN_SYMBOLIZER_PATH=$home/lint/bin/llvm-symbolizer
+((${#targets[@]} > 0)) || mapfile -t targets < <("$build/bin/qestrel_fuzz")
 for target in "${targets[@]}"; do
   cp -r "$samples/all" "$samples/$target"
   cd "$samples/$target"

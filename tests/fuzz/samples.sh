@@ -53,3 +53,16 @@ msgstr[1] "viele"
 PO
 msgfmt --no-convert -o de.mo de.po
 printf '# A\n[shard.a]\nlangs = en "d e" ; b\n  more\n' >recipe.ini
+
+# The smallest models there can be, so that a whole file of weights is an input.
+paste -d' ' <(seq 200) <(seq 200 | rev) >numbers.en
+paste -d' ' <(seq 200 | rev) <(seq 200) <(seq 200) >numbers.de
+tune=(qestrel finetune --train sets/train --dev sets/dev --steps 1 --device cpu)
+{
+  qestrel shard --langs en de --corpus numbers --vocab-size 20 --out shards
+  qestrel synthesize --langs en de --corpus numbers --out sets
+  qestrel pretrain --shards shards --dim 4 --ff 4 --heads 1 --layers 1 --steps 1 --device cpu --out predictor
+  for kind in bert xlm-roberta; do python "$(dirname "${BASH_SOURCE[0]}")/../references/make_encoder.py" $kind $kind; done
+  "${tune[@]}" --init predictor --out estimator
+  "${tune[@]}" --init bert --out tuned
+} 2>made.log || { cat made.log >&2 && exit 1; }

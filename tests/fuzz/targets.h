@@ -17,5 +17,8 @@ struct FuzzTarget {
 };
 
 std::vector<FuzzTarget> parser_targets();
+std::vector<FuzzTarget> loader_targets();
+
+void replace_file(const fs::path& path, std::string_view content);  // Without syncing
 
 }  // namespace qestrel

@@ -67,6 +67,10 @@ TEST_F(Score, BadInputIsRefusedBeforeAnyScoreIsWritten) {
   expect_refused(std::string(kScore) + "--src src --mt <(cat short) --out scores", {"8,999 lines"});
   expect_refused(std::string(kScore) + "--src src --mt long", {"long, line 9000", "the limit is 4,096"});
   expect_refused("qestrel score --model predictor --src src --mt src", {"qestrel finetune"});
+  succeed(
+      R"(cp -r estimator/model huge; sed -i 's/"dim": 32/"dim": 16384/; s/"layers": 1/"layers": 256/' huge/config.json)");
+  expect_refused("ulimit -d 2000000; qestrel score --model huge --src src --mt src --threads 1",
+                 {"far more weights"});
   flip_bit("estimator/model/model.safetensors");
   expect_refused(std::string(kScore) + "--src src --mt src", {"model.safetensors is damaged"});
 }

@@ -18,7 +18,7 @@ fs::path file_of(const fs::path& init, const char* name) {
 }
 
 ModelConfig config_of(const fs::path& init) try {
-  const Json stored = parse_json(read_file(file_of(init, ModelConfig::kFileName)));
+  const Json stored = read_json(file_of(init, ModelConfig::kFileName));
   const std::string type = stored.value("model_type", "unnamed");
   if (type != "bert" && type != "xlm-roberta") {
     throw InputError("{} has the architecture {}; Qestrel supports bert and xlm-roberta", init.string(),
@@ -55,7 +55,7 @@ ModelConfig config_of(const fs::path& init) try {
 
 bool PretrainedEncoder::is_named_by(const fs::path& init) {
   if (!fs::exists(init / ModelConfig::kFileName)) return is_hub_name(init);
-  const Json stored = parse_json(read_file(init / ModelConfig::kFileName));
+  const Json stored = read_json(init / ModelConfig::kFileName);
   return stored.is_object() && !stored.contains("format");
 }
 
@@ -64,6 +64,7 @@ PretrainedEncoder::PretrainedEncoder(const fs::path& init)
       vocabulary(Vocabulary::load_tokeniser(file_of(init, TokeniserFile::kFileName))),
       weights(file_of(init, ModelConfig::kWeightsName)) {
   config.vocabulary_checksum = vocabulary.checksum();
+  config.stored_bytes = size_of_weights(weights);
   require_fitting(config, vocabulary, init);
 }
 

@@ -41,7 +41,7 @@ const char* vocabulary_name(const ModelConfig& config) {
 // A run that is being made longer still holds the model of the shorter one.
 bool has_its_model(const fs::path& run) {
   const auto steps = [](const fs::path& path) {
-    const Json stored = fs::exists(path) ? Json::parse(read_file(path), nullptr, false) : Json();
+    const Json stored = fs::exists(path) ? read_json(path) : Json();
     return stored.is_object() ? stored.value("steps", Json()) : Json();
   };
   const fs::path config = run / "model" / ModelConfig::kFileName;
@@ -88,7 +88,9 @@ void ModelConfig::write(const fs::path& folder) const {
 
 StoredModel::StoredModel(const fs::path& path)
     : folder(model_folder(path)), config(read_config(folder / ModelConfig::kFileName)) {
-  if (config.architecture != Architecture::kEnsemble) require_sound(config.sizes);
+  if (config.architecture == Architecture::kEnsemble) return;
+  require_sound(config.sizes);
+  config.stored_bytes = size_of_weights(folder / ModelConfig::kWeightsName);
 }
 
 Vocabulary StoredModel::vocabulary() const {
@@ -150,6 +152,11 @@ void StoredModel::copy_to(const fs::path& target) const {
   if (config.architecture == Architecture::kEnsemble) return;
   for (const char* name : {ModelConfig::kWeightsName, vocabulary_name(config)})
     fs::copy_file(folder / name, target / name);
+}
+
+int64_t size_of_weights(const fs::path& file) {
+  if (!fs::is_regular_file(file)) throw InputError("{} is missing", file.string());
+  return std::max<int64_t>(int64_t(fs::file_size(file)), 1);
 }
 
 // A pretrained encoder's table may have rows to spare.

@@ -50,6 +50,7 @@ struct ModelConfig {
   std::string weights_checksum;
   EncoderConfig encoder;
   std::vector<ModelPart> parts;
+  int64_t stored_bytes = 0;  // Of the weights that these sizes came with, if any; not itself stored
 
   // The id that stands before and after a sentence, and the rows of the tables that must hold it.
   int32_t boundary() const { return int32_t(vocabulary_size); }
@@ -79,6 +80,8 @@ struct StoredModel {
   fs::path folder;
   ModelConfig config;
 };
+
+int64_t size_of_weights(const fs::path& file);  // Throws InputError if it is missing
 
 // Throws InputError if no model can have these sizes.
 void require_sound(const Sizes& sizes);

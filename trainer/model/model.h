@@ -28,7 +28,7 @@ struct Belongings {
 // What the training loop needs of a model.
 class Model {
  public:
-  explicit Model(ModelConfig config) : config_(std::move(config)) {}
+  explicit Model(ModelConfig config) : config_(std::move(config)), parameters_(config_.stored_bytes) {}
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
   virtual ~Model() = default;

@@ -38,6 +38,9 @@ class Parameters {
     double rate_factor;
   };
 
+  // With the size of the file that they will be loaded from, sizes far beyond it are refused unallocated.
+  explicit Parameters(int64_t stored_bytes = 0) : stored_bytes_(stored_bytes) {}
+
   Parameter& declare(std::string name, std::vector<int64_t> shape, Start start);
   void end_group(double rate_factor);  // Of the parameters declared since the last group
 
@@ -65,6 +68,7 @@ class Parameters {
  private:
   at::Tensor view_of(const at::Tensor& flat, const Slot& slot) const;
 
+  int64_t stored_bytes_;
   std::deque<Slot> slots_;
   std::vector<Group> groups_;
   int64_t size_ = 0;

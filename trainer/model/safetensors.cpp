@@ -23,7 +23,7 @@ class Reader {
     std::string header(length, ' ');
     fill(sizeof length, header);
     start_ = sizeof length + length;
-    entries_ = nlohmann::json::parse(header, nullptr, false);
+    entries_ = parse_json<nlohmann::json>(header);
     if (!entries_.is_object()) throw InputError("{} is damaged: its header is not JSON", path.string());
   }
 
