@@ -53,7 +53,7 @@ std::optional<Languages> languages_in_name(const fs::path& file, const Languages
   for (const std::string_view part : split(name, "._")) {
     const auto codes = split(part, "-");
     if (codes.size() < 2) continue;
-    const Languages pair = {std::string(codes.end()[-2]), std::string(codes.back())};
+    Languages pair = {std::string(codes.end()[-2]), std::string(codes.back())};
     if (pair.source != pair.target && is_language_code(pair.source) && is_language_code(pair.target))
       return pair;
   }

@@ -81,7 +81,7 @@ std::pair<int32_t, std::string_view> take_character(std::string_view& text, bool
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
   int32_t length = 0;
   int32_t code = 0;
-  U8_NEXT(bytes, length, int32_t(text.size()), code);
+  U8_NEXT(bytes, length, int32_t(text.size()), code);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
   if (code < 0) throw std::invalid_argument("text to normalise is not UTF-8");
   const std::string_view character = text.substr(0, length);
   text.remove_prefix(length);

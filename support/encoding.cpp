@@ -58,9 +58,10 @@ class Decoder final : public ByteStream {
   // Nearly any bytes are valid UTF-16 or Latin-1, so a wrong name would otherwise pass.
   void require_fitting_mark(std::string_view start) const {
     const UConverterType type = ucnv_getType(from_.getAlias());
-    if (start.starts_with("\xEF\xBB\xBF") && type != UCNV_UTF8)
+    if (start.starts_with("\xEF\xBB\xBF") && type != UCNV_UTF8) {
       throw InputError("{} is marked as UTF-8, not as {}; check --encoding", file_.path.string(),
                        file_.encoding);
+    }
     const bool is_wide = start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
     if (type == UCNV_UTF16 && !is_wide && !start.empty()) {
       throw InputError(

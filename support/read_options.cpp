@@ -39,9 +39,10 @@ void PerInput::require_among(const std::vector<fs::path>& inputs, bool or_a_file
       const std::string input = given.lexically_normal();
       return name == input || (or_a_file && name.string().starts_with(input + '.'));
     };
-    if (!name.empty() && std::ranges::none_of(inputs, is_named))
+    if (!name.empty() && std::ranges::none_of(inputs, is_named)) {
       throw InputError("--{} names {}, which is not among the inputs that it applies to", option_,
                        name.string());
+    }
   }
 }
 

@@ -36,14 +36,11 @@ bool is_shallow_json(std::string_view text) {
   int depth = 0;
   bool in_string = false;
   for (size_t i = 0; i < text.size() && depth <= kMaxJsonDepth; ++i) {
-    if (in_string && text[i] == '\\')
-      ++i;
-    else if (text[i] == '"')
-      in_string = !in_string;
-    else if (!in_string && (text[i] == '[' || text[i] == '{'))
-      ++depth;
-    else if (!in_string && (text[i] == ']' || text[i] == '}'))
-      --depth;
+    const char byte = text[i];
+    if (in_string && byte == '\\') ++i;
+    if (byte == '"') in_string = !in_string;
+    if (!in_string && (byte == '[' || byte == '{')) ++depth;
+    if (!in_string && (byte == ']' || byte == '}')) --depth;
   }
   return depth <= kMaxJsonDepth;
 }

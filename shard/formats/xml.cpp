@@ -22,7 +22,8 @@ std::string_view local_name(std::string_view name) { return name.substr(name.fin
 
 size_t bytes_of(const XmlNode& node) {
   size_t bytes = sizeof node + node.name.size();
-  for (const auto& [key, value] : node.attributes) bytes += 2 * sizeof key + key.size() + value.size();
+  for (const auto& [key, value] : node.attributes)
+    bytes += 2 * sizeof(std::string) + key.size() + value.size();
   return bytes;
 }
 

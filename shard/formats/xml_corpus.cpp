@@ -92,9 +92,10 @@ class XmlCorpus {
     Languages tags = {std::string(around[0].attribute("srcLang")),
                       std::string(around[0].attribute("trgLang"))};
     if (const auto file = std::ranges::find(around, "file", &XmlNode::name);
-        file != around.end() && tags.source.empty())
+        file != around.end() && tags.source.empty()) {
       tags = {std::string(file->attribute("source-language")),
               std::string(file->attribute("target-language"))};
+    }
     if (tags.target.empty() && target != nullptr) tags.target = target->attribute("lang");
     const std::string_view state = target != nullptr ? target->attribute("state") : "";
     if (is_reversed(tags, languages_, file_.path)) std::swap(source, target);
