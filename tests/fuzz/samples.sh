@@ -3,7 +3,7 @@
 set -euo pipefail
 
 for i in {1..70}; do
-  echo "Don't “click” & $(seq $((i * i % 11)) | xargs)" >>plain.en
+  echo "Don't" '“click”' "& $(seq $((i * i % 11)) | xargs)" >>plain.en
   echo "Grüße &apos; $(seq $((i * i % 11)) | xargs)" >>plain.de
 done
 for prefix in wide packed; do cp plain.en $prefix.en; done
