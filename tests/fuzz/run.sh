@@ -30,7 +30,7 @@ for target in "${targets[@]}"; do
   cp -r "$samples/all" "$samples/$target"
   cd "$samples/$target"
   if ! QESTREL_FUZZ=$target "$build/bin/qestrel_fuzz" -max_total_time="$seconds" -timeout=20 -rss_limit_mb=2000 \
-    -max_len=65536 -artifact_prefix="$build/$target-" inputs 2>"$build/$target.log"; then
+    -max_len=65536 -len_control=10 -artifact_prefix="$build/$target-" inputs 2>"$build/$target.log"; then
     tail -n 60 "$build/$target.log"
     exit 1
   fi
