@@ -11,15 +11,13 @@
 
 namespace qestrel {
 
-void add_languages(Options& options, Languages& languages) {
+Options::Option& add_languages(Options& options, Languages& languages) {
   const auto store = [&languages](const Arguments& words) {
     if (words.size() != 2 || words[0] == words[1])
       throw InputError("--langs takes two different languages, such as en de");
     languages = {words[0], words[1]};
   };
-  options
-      .add({"langs", "SOURCE TARGET", "The languages, as the corpus files' endings name them", store, true})
-      .required();
+  return options.add({"langs", "SOURCE TARGET", "The languages, as the corpora name them", store, true});
 }
 
 void add_per_input(Options& options, const std::string& name, const Arguments& values, PerInput& field,

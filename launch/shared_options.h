@@ -9,7 +9,7 @@
 
 namespace qestrel {
 
-void add_languages(Options& options, Languages& languages);
+Options::Option& add_languages(Options& options, Languages& languages);
 
 void add_encoding_option(Options& options, ReadOptions& read);
 

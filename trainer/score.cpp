@@ -21,6 +21,12 @@ SegmentPair scorable(const RawPair& text, Fate fate, Scorer& scorer) {
   }
 }
 
+Languages languages_of(const ScoreOptions& options, const ModelConfig& config) {
+  if (!options.languages.source.empty()) return options.languages;
+  if (config.languages.size() != 2) throw InputError("the model does not name its languages; give --langs");
+  return {config.languages[0], config.languages[1]};
+}
+
 }  // namespace
 
 void require_sound(const ScoreOptions& options) {
@@ -40,9 +46,7 @@ void score(const ScoreOptions& options, const World& world) {
         visit({segment_of(row.source), segment_of(row.translation)});
       });
     }
-    const std::vector<std::string>& languages = stored.config.languages;
-    if (languages.size() != 2) throw InputError("the model does not name its languages; give --src and --mt");
-    clean_corpus(find_corpus(options.corpus, {languages[0], languages[1]}, options.read), {}, 1,
+    clean_corpus(find_corpus(options.corpus, languages_of(options, stored.config), options.read), {}, 1,
                  [&](const RawPair& text, Fate fate) { visit(scorable(text, fate, *scorer)); });
   };
   const auto results = [&](const std::vector<SegmentPair>& pairs) {

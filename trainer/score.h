@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cluster/world.h"
+#include "shard/languages.h"
 #include "support/read_options.h"
 #include "trainer/compute_options.h"
 
@@ -13,6 +14,7 @@ struct ScoreOptions {
   std::filesystem::path sources;
   std::filesystem::path translations;  // Empty: `sources` is a table of both
   std::filesystem::path corpus;        // Instead of those two
+  Languages languages;                 // The corpus's; empty for the model's
   ReadOptions read;
   std::filesystem::path out;  // Empty: standard output
   ComputeOptions compute;

@@ -17,6 +17,7 @@ Action score_command(Options& options) {
   options.path("mt", "FILE", wanted->translations, "Their translations");
   options.path("corpus", "PATH", wanted->corpus,
                "Or any corpus that shard reads, to filter it by the scores");
+  add_languages(options, wanted->languages).help = "Those of --corpus (default: the model's)";
   add_read_options(options, wanted->read, {"SOURCE", "MT"});
   options.path("out", "FILE", wanted->out, "Write the scores here, not to standard output");
   add_compute_options(options, wanted->compute);

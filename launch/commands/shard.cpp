@@ -32,7 +32,7 @@ void add_filter_options(Options& options, FilterOptions& filter) {
 Action shard_command(Options& options) {
   auto shard = std::make_shared<ShardOptions>();
   shard->threads = allowed_cores();
-  add_languages(options, shard->languages);
+  add_languages(options, shard->languages).required();
   options
       .paths("corpus", "PATH", shard->corpora,
              "The prefix of two files, a TSV, CSV, TMX, XLIFF, XML, .po or .mo file, an archive, or "

@@ -9,7 +9,7 @@ namespace qestrel {
 
 Action synthesize_command(Options& options) {
   auto wanted = std::make_shared<SynthesizeOptions>();
-  add_languages(options, wanted->languages);
+  add_languages(options, wanted->languages).required();
   options.paths("corpus", "PATH", wanted->corpora, "Parallel text, as for shard").required();
   add_read_options(options, wanted->read, {"SOURCE", "TARGET"});
   options.path("out", "DIR", wanted->out, "Gets the QE sets train, dev and test").required();

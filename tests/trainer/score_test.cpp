@@ -41,9 +41,9 @@ TEST_F(Score, TablesArchivesAndOtherEncodingsGiveTheSameScores) {
       "(echo 'MT;Source'; paste -d';' qe/test.mt qe/test.src) | iconv -f utf8 -t utf16 >sheet.csv; tar -czf "
       "qe.tgz qe;"
       "paste qe/test.mt qe/test.src >bare.tsv");
-  for (const char* input :
-       {"--src sheet.csv --encoding utf-16", "--src bare.tsv --columns 2 1",
-        "--src qe.tgz/qe/test.src --mt qe.tgz/qe/test.mt", "--corpus bare.tsv --columns 2 1"}) {
+  for (const char* input : {"--src sheet.csv --encoding utf-16", "--src bare.tsv --columns 2 1",
+                            "--src qe.tgz/qe/test.src --mt qe.tgz/qe/test.mt",
+                            "--corpus bare.tsv --columns 2 1", "--corpus qe/test --langs src mt"}) {
     EXPECT_EQ(succeed(std::string(kScore) + input), expected) << input;
   }
   expect_refused(std::string(kScore) + "--src qe/test.src", {"--mt is required"});
