@@ -34,9 +34,10 @@ at::Tensor flat_buffer(int64_t size, const at::TensorOptions& options) {
 Parameter& Parameters::declare(std::string name, std::vector<int64_t> shape, Start start) {
   constexpr double kRoom = 1 << 24;  // For the layers that fine-tuning adds
   const double count = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies());
-  if (stored_bytes_ > 0 && double(size_) + count > double(stored_bytes_) + kRoom)
+  if (stored_bytes_ > 0 && double(size_) + count > double(stored_bytes_) + kRoom) {
     throw InputError(
         "the model's config.json has sizes for far more weights than its model.safetensors holds");
+  }
   const int64_t offset = size_;
   size_ +=
       round_up(c10::multiply_integers(shape), 128);  // The matrix libraries are fastest on 256-byte bounds
