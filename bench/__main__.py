@@ -101,7 +101,7 @@ def check_gpu() -> None:
 
 def describe_machine(suite: Suite) -> str:
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
-    text = f"{len(suite.cores)} cores of {processor}"
+    text = f"{processor}, {len(suite.cores)} of its cores"
     if suite.on_gpu:
         gpu = run(["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]).output.splitlines()[0]
         return f"{gpu} and {text}. MB are the GPU's."

@@ -2,7 +2,7 @@
 
 import statistics
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from bench.process import Failure, GpuMemory
@@ -43,7 +43,7 @@ class Case:
     input: str
     unit: str  # Ends in "/s" if higher is better
     ours: Contender
-    peers: dict[str, Contender] = field(default_factory=dict)
+    peers: Mapping[str, Contender] = field(default_factory=dict)
     judge: Callable[[Figure, Figure], Verdict] | None = None  # Of ours and the best peer's
     compare_lines: Callable[[list[str], list[str]], tuple[str, bool]] | None = None
 

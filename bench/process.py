@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,7 +40,7 @@ def run(command: Command, variables: Mapping[str, str] | None = None) -> Finishe
         except OSError as error:
             raise Failure(f"{command[0]}: {error.strerror}") from error
         with process:
-            lines = process.stderr or []
+            lines: Iterable[bytes] = process.stderr or []
             messages = [(time.perf_counter() - start, line.decode(errors="replace")) for line in lines]
             _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start

@@ -17,6 +17,16 @@ from bench.inputs import Inputs
 from bench.peers.text import read_lines
 from bench.process import Command, Finished, flags, run
 
+PEER_SETTINGS = {
+    # Freed memory is kept. Page faults otherwise cost PyTorch a fifth of its time.
+    "GLIBC_TUNABLES": f"glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold={2**36}",
+    # oneDNN's kernels for every shape stay compiled.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "8192",
+    "LRU_CACHE_CAPACITY": "8192",
+    # Qestrel has fetched the encoder by then.
+    "HF_HUB_OFFLINE": "1",
+}
+
 
 class Suite:
     def __init__(self, options: Namespace) -> None:
@@ -59,9 +69,8 @@ class Suite:
 
     def peer(self, module: str, *arguments: str) -> tuple[Finished, dict[str, Any]]:
         """Runs a module of bench/peers, and returns its figures too."""
-        variables = {
+        variables = PEER_SETTINGS | {
             "PYTHONPATH": f"{Path(__file__).parents[1]}:{os.getenv('PYTHONPATH', '')}".rstrip(":"),
-            "HF_HUB_OFFLINE": "1",  # Qestrel has fetched the encoder, and no peer should wait for the hub
             "OMP_NUM_THREADS": str(len(self.cores)),
             "TORCHINDUCTOR_CACHE_DIR": str(self.options.work / "compiled"),
         }

@@ -7,12 +7,15 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 from transformers import BertConfig, BertModel, PreTrainedModel
+from transformers.utils import logging
 
 from bench.peers.cli import read_config
 from bench.peers.estimator import BiLstm, Estimator, Weights, under
 from bench.peers.pair_tokeniser import PairTokeniser
 from bench.peers.runtime import IGNORED, Runtime, within
 from bench.peers.text import Pieces
+
+logging.disable_progress_bar()
 
 NAMES = {
     "self.output": "attention.output.dense",
@@ -54,7 +57,7 @@ class Bert(Estimator):
         self.body, self.reader = body, BiLstm(body.config.hidden_size, units)
 
     @classmethod
-    def of_qestrel(cls, folder: Path, attention: str = "sdpa") -> Self:
+    def of_qestrel(cls, folder: Path) -> Self:
         config, stored = read_config(folder), load_file(folder / "model.safetensors")
         if config.get("parts"):
             raise SystemExit("this peer makes no pseudo-references")
@@ -75,7 +78,6 @@ class Bert(Estimator):
             config=BertConfig(**shape),
             state_dict=weights,
             add_pooling_layer=False,
-            attn_implementation=attention,
         )
         model = cls(body, folder / "tokenizer.json")
         model.load_head(stored)

@@ -24,7 +24,7 @@ PRODUCTS = {
 
 
 def stack_weights(stored: Weights, layers: int, decoder: bool) -> Weights:
-    weights = {}
+    weights: Weights = {}
     for layer, kind, norm in sublayers(layers, decoder):
         number = {"self": 1, "cross": 2}.get(kind, 2 + decoder)
         theirs = "norm" if kind == "end" else f"layers.{layer}.norm{number}"
@@ -39,7 +39,7 @@ def stack_weights(stored: Weights, layers: int, decoder: bool) -> Weights:
 class Bidirectional(Estimator):
     body: nn.ModuleDict
     body_rate = 0.3
-    score_tokens = 4000
+    score_tokens = 3000
 
     def __init__(self, folder: Path) -> None:
         config, stored = read_config(folder), load_file(folder / "model.safetensors")

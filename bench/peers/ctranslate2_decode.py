@@ -11,7 +11,8 @@ from bench.peers.text import Encoder, in_batches, write_lines
 
 
 def main() -> None:
-    sys.modules.update(dict.fromkeys(("torch", "transformers")))  # Its converters would import them
+    for unused in ("torch", "transformers"):  # Its converters would spend seconds importing them
+        sys.modules[unused] = None  # type: ignore[assignment]
     from ctranslate2 import Translator
 
     start = time.perf_counter()

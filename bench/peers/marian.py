@@ -10,8 +10,9 @@ from sentencepiece import SentencePieceProcessor
 from bench.peers.cli import parse_pretraining, report
 from bench.peers.text import MAX_PIECES, read_parallel, write_lines
 
-MODEL = """--type transformer --tied-embeddings-all --transformer-ffn-activation relu --transformer-dropout 0.1
-    --transformer-preprocess n --transformer-postprocess da --transformer-postprocess-top n"""
+MODEL = """--type transformer --tied-embeddings-all --transformer-ffn-activation relu
+    --transformer-dropout 0.1 --transformer-preprocess n --transformer-postprocess da
+    --transformer-postprocess-top n"""
 OPTIMISER = "--learn-rate 0.0001 --optimizer-params 0.9 0.98 1e-8 --clip-norm 1"
 
 
@@ -37,14 +38,13 @@ def main() -> None:
         )
         settings = f"""{MODEL} {OPTIMISER} {compute} --sync-sgd --seed 1 --quiet --log {folder}/log
             --train-sets {folder}/source {folder}/target --vocabs {folder}/pieces.txt {folder}/pieces.txt
-            --model {folder}/model.npz --overwrite --shuffle-in-ram --cost-type ce-mean-words --max-length {MAX_PIECES + 1}
+            --model {folder}/model.npz --overwrite --shuffle-in-ram --max-length {MAX_PIECES + 1}
             --dim-emb {args.dim} --transformer-dim-ffn {args.ff} --transformer-heads {args.heads}
             --enc-depth {args.layers} --dec-depth {args.layers}
             --mini-batch-words {round(args.batch_tokens * source_share)} --mini-batch 1000 --maxi-batch 100
-            --after {args.steps + steps}u --disp-freq {args.steps}u"""
+            --after {args.steps + steps}u --disp-freq {args.steps}u --cost-type ce-mean-words"""
         Trainer(" ".join(settings.split())).train()
         log = Path(folder, "log").read_text()
-    print(log)
     timed = [tuple(map(float, line)) for line in re.findall(r"Time ([\d.]+)s : ([\d.]+) words/s", log)[1:]]
     speed = sum(seconds * rate for seconds, rate in timed) / sum(seconds for seconds, _ in timed)
     report(tokens_per_second=speed / target_share)

@@ -9,6 +9,7 @@ from pathlib import Path
 Pieces = list[int]
 
 MAX_PIECES = 128  # Of a side in pretraining
+ROWS = 8  # A batch has a multiple of this many examples, since oneDNN makes new kernels for each new shape
 
 ESCAPES = {"&amp;": "&", "&apos;": "'", "&quot;": '"', "&lt;": "<", "&gt;": ">", "@-@": "-"}
 ESCAPES |= {"&#91;": "[", "&#93;": "]", "&#124;": "|"}
@@ -63,7 +64,7 @@ def like_lengths(lengths: Sequence[tuple[int, ...]], tokens: int) -> list[list[i
     batches: list[list[int]] = [[]]
     held = 0
     for i in sorted(range(len(lengths)), key=lambda i: (max(lengths[i]), lengths[i][::-1])):
-        if batches[-1] and held + sum(lengths[i]) / 2 > tokens:
+        if batches[-1] and len(batches[-1]) % ROWS == 0 and held + sum(lengths[i]) * ROWS / 2 > tokens:
             batches.append([])
             held = 0
         batches[-1].append(i)
