@@ -9,6 +9,7 @@ a missed target only shows in the table.
 
 import argparse
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -95,7 +96,7 @@ def check_gpu() -> None:
         ["qestrel", "doctor", "--device=cuda"],
         ["qestrel_device_tests", "--gtest_filter=*cuda*"],
     ):
-        if subprocess.run(command, stdout=sys.stderr).returncode != 0:
+        if not shutil.which(command[0]) or subprocess.run(command, stdout=sys.stderr).returncode != 0:
             sys.exit(f"{' '.join(command)} failed, so nothing was timed.")
 
 

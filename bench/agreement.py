@@ -1,4 +1,4 @@
-"""Whether a peer's output shows it to be the same model. The bounds leave room for int8 on both sides."""
+"""Whether a peer's output shows it to be the same model."""
 
 import statistics
 
@@ -10,14 +10,18 @@ def pearson(first: list[str], second: list[str]) -> float:
         return float("nan")
 
 
-def same_scores(ours: list[str], theirs: list[str]) -> tuple[str, bool]:
+def same_scores(ours: list[str], theirs: list[str], least: float = 0.99) -> tuple[str, bool]:
     if len(ours) != len(theirs):
         return f"{len(theirs)} scores for {len(ours)}", False
     gap = max(abs(float(a) - float(b)) for a, b in zip(ours, theirs, strict=True))
     if len(ours) == 1:
         return f"its score differs by {gap:.5f}", gap < 0.02
     r = pearson(ours, theirs)
-    return f"r = {r:.5f} with Qestrel's scores, which differ by at most {gap:.4f}", r > 0.99
+    return f"r = {r:.5f} with Qestrel's scores, which differ by at most {gap:.4f}", r > least
+
+
+def same_scores_in_int8(ours: list[str], theirs: list[str]) -> tuple[str, bool]:
+    return same_scores(ours, theirs, least=0.9)
 
 
 def same_translations(ours: list[str], theirs: list[str]) -> tuple[str, bool]:

@@ -34,6 +34,7 @@ class Suite:
         self.inputs = Inputs(options)
         self.device: str = options.device
         self.on_gpu = self.device == "cuda"
+        self.warm: set[str] = set()
         self.cores = sorted(os.sched_getaffinity(0))
         self.bf16 = self.on_gpu or bool(re.search(r"\b(avx512|amx)_bf16", Path("/proc/cpuinfo").read_text()))
 
@@ -67,7 +68,9 @@ class Suite:
     def qestrel(self, *arguments: str | Path) -> Command:
         return ["qestrel", *arguments, *flags(device=self.device, threads=len(self.cores))]
 
-    def peer(self, module: str, *arguments: str) -> tuple[Finished, dict[str, Any]]:
+    def peer(
+        self, module: str, *arguments: str, timed_whole: bool = False
+    ) -> tuple[Finished, dict[str, Any]]:
         """Runs a module of bench/peers, and returns its figures too."""
         variables = PEER_SETTINGS | {
             "PYTHONPATH": f"{Path(__file__).parents[1]}:{os.getenv('PYTHONPATH', '')}".rstrip(":"),
@@ -75,7 +78,11 @@ class Suite:
             "TORCHINDUCTOR_CACHE_DIR": str(self.options.work / "compiled"),
         }
         compute = flags(device=self.device, threads=len(self.cores))
-        finished = run([sys.executable, "-m", f"bench.peers.{module}", *arguments, *compute], variables)
+        program = [sys.executable, "-m", f"bench.peers.{module}"]
+        if timed_whole and module not in self.warm:  # Its libraries are then in the page cache
+            run([*program, "--help"], variables)
+            self.warm.add(module)
+        finished = run([*program, *arguments, *compute], variables)
         return finished, json.loads(finished.output.splitlines()[-1])
 
     def converted(self, module: str, model: Path) -> Path:
@@ -94,7 +101,9 @@ class Suite:
     def peer_rate(self, count: int, long: bool, module: str, *arguments: str) -> Figure:
         """A long job stands for one of hours, so there the peer's imports and compiling are not counted."""
         with self.scratch() as folder:
-            finished, figures = self.peer(module, *arguments, *flags(out=folder / "out"))
+            finished, figures = self.peer(
+                module, *arguments, *flags(out=folder / "out"), timed_whole=not long
+            )
             lines = read_lines(folder / "out") if (folder / "out").is_file() else []
         seconds = figures["seconds"] if long else finished.seconds
         notes = [f"{seconds:.2f} s" + f" of {finished.seconds:.2f}" * long, figures.get("note")]

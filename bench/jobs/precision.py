@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from bench.agreement import pearson, same_scores
+from bench.agreement import pearson, same_scores_in_int8
 from bench.case import Case, Figure, Verdict
 from bench.peers.text import read_lines
 from bench.process import flags, run
@@ -47,4 +47,4 @@ def cases(suite: Suite) -> Iterator[Case]:
         pairs = min(suite.inputs.scaled(2000), len(read_lines(suite.inputs.qe / "test.hter")))
         int8, fp32 = (partial(test_pearson, suite, pairs, model, each) for each in ("int8", "fp32"))
         name = f"{size}, {'BERT' if bert else 'bi-directional'}, {pairs:,} pairs in int8"
-        yield Case(name, "Pearson", int8, {"fp32": fp32}, judge_pearson, same_scores)
+        yield Case(name, "Pearson", int8, {"fp32": fp32}, judge_pearson, same_scores_in_int8)

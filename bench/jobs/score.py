@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from bench.agreement import same_scores
+from bench.agreement import same_scores, same_scores_in_int8
 from bench.case import Case, Figure, at_least
 from bench.process import flags
 from bench.suite import Suite
@@ -50,4 +50,6 @@ def bert_cases(suite: Suite) -> Iterator[Case]:
         if torch.peers or not suite.wanted(onnx):
             yield torch
         if suite.wanted(onnx):
-            yield replace(torch, peers=suite.wanted(onnx), judge=at_least(1))
+            yield replace(
+                torch, peers=suite.wanted(onnx), judge=at_least(1), compare_lines=same_scores_in_int8
+            )

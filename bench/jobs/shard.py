@@ -55,7 +55,7 @@ def spm_encode(suite: Suite, pairs: int, vocabulary: Path) -> Figure:
         for side in corpus_of(suite, pairs).parent.iterdir():
             run(["split", "-n", f"l/{cores}", "-d", side, folder / side.name])
         parts = sorted(map(str, folder.iterdir()))
-        encode = ["spm_encode", *flags(model=vocabulary, output_format="id", output=os.devnull)]
+        encode = ["spm_encode", "--output_format=id", *flags(model=vocabulary, output=os.devnull)]
         start = time.perf_counter()
         ends = list(pool.map(run, (encode + parts[core::cores] for core in range(cores))))
         return Figure(pairs / (time.perf_counter() - start), sum(end.megabytes for end in ends))

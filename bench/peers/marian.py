@@ -32,7 +32,7 @@ def main() -> None:
             write_lines(f"{folder}/{name}", (" ".join(map(str, row)) for row in side))
         write_lines(f"{folder}/pieces.txt", ["</s>", "<unk>", *map(str, range(len(vocabulary)))])
         compute = (
-            "--devices 0 --fp16 --workspace 30000"
+            "--devices 0 --fp16 --workspace 12000"
             if args.device == "cuda"
             else f"--cpu-threads {args.threads} --workspace 1024"
         )
