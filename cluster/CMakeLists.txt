@@ -1,6 +1,11 @@
 add_library(qestrel_cluster STATIC
-  devices.cpp job_script.cpp mpi_collectives.cpp slurm.cpp stop_signals.cpp watchdog.cpp world.cpp)
-target_link_libraries(qestrel_cluster PUBLIC qestrel_support PRIVATE Boost::headers MPI::MPI_CXX Threads::Threads)
+  devices.cpp job_script.cpp ranks.cpp slurm.cpp stop_signals.cpp watchdog.cpp world.cpp)
+target_link_libraries(qestrel_cluster PUBLIC qestrel_support PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+
+# See ranks.h. Programs find it in the lib folder beside their own.
+add_library(qestrel_mpi MODULE mpi/collectives.cpp mpi/ranks.cpp)
+target_link_libraries(qestrel_mpi PRIVATE qestrel_options MPI::MPI_CXX Threads::Threads)
+add_dependencies(qestrel_cluster qestrel_mpi)
 
 if(QESTREL_CUDA)
   find_path(NCCL_INCLUDE_DIR nccl.h HINTS ENV NCCL_ROOT PATH_SUFFIXES include REQUIRED)

@@ -22,13 +22,10 @@ class Collectives {
   virtual void finish() = 0;
 };
 
-// For buffers in main memory.
-std::unique_ptr<Collectives> mpi_collectives();
-
 // For buffers on the current GPU, which `compute` writes and reads. Only the CUDA build has these.
 // The relay goes through main memory and MPI: slower, but ranks may share a GPU.
 std::unique_ptr<Collectives> nccl_collectives(const World& world, CUstream_st* compute);
-std::unique_ptr<Collectives> relayed_collectives(CUstream_st* compute);
+std::unique_ptr<Collectives> relayed_collectives(const World& world, CUstream_st* compute);
 std::string nccl_version();
 
 }  // namespace qestrel

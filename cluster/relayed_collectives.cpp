@@ -10,7 +10,7 @@ namespace {
 // So the order of the streams is that of NCCL's sums, and the host does not wait here either.
 class RelayedCollectives final : public Collectives {
  public:
-  explicit RelayedCollectives(cudaStream_t compute) : side_(compute) {
+  RelayedCollectives(const World& world, cudaStream_t compute) : side_(compute), mpi_(world.collectives()) {
     void* memory = nullptr;
     check_cuda(cudaMallocHost(&memory, kRelayFloats * sizeof(float)));
     relay_.reset(memory);
@@ -47,13 +47,13 @@ class RelayedCollectives final : public Collectives {
 
   SideStream side_;
   std::unique_ptr<void, cudaError_t (*)(void*)> relay_{nullptr, cudaFreeHost};
-  std::unique_ptr<Collectives> mpi_ = mpi_collectives();
+  std::unique_ptr<Collectives> mpi_;
 };
 
 }  // namespace
 
-std::unique_ptr<Collectives> relayed_collectives(CUstream_st* compute) {
-  return std::make_unique<RelayedCollectives>(compute);
+std::unique_ptr<Collectives> relayed_collectives(const World& world, CUstream_st* compute) {
+  return std::make_unique<RelayedCollectives>(world, compute);
 }
 
 }  // namespace qestrel

@@ -1,18 +1,16 @@
 #include "cluster/world.h"
 
-#include <mpi.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <vector>
 
+#include "cluster/collectives.h"
 #include "cluster/devices.h"
-#include "cluster/mpi_wait.h"
 #include "support/error.h"
 #include "support/progress.h"
 
@@ -32,11 +30,11 @@ cpu_set_t affinity() {
 }
 
 // A core that k ranks of the node may use counts as 1/k for each.
-int share_of_cores(MPI_Comm node) {
+int share_of_cores(const Ranks& ranks) {
   const cpu_set_t allowed = affinity();
   std::vector<int> users(CPU_SETSIZE);
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) users[cpu] = CPU_ISSET(cpu, &allowed) ? 1 : 0;
-  MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
+  ranks.sum_on_node(users);
   double share = 1e-6;
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) share += CPU_ISSET(cpu, &allowed) ? 1.0 / users[cpu] : 0;
   return std::max(1, int(share));
@@ -49,47 +47,19 @@ int allowed_cores() {
   return std::max(1, CPU_COUNT(&allowed));
 }
 
-std::string mpi_version() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  const std::string version = text.data();
-  return version.substr(0, version.find_first_of(",\n"));
-}
-
-struct World::Mpi {
-  Mpi() {
-    int granted = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &granted);
-    if (granted < MPI_THREAD_MULTIPLE) throw std::runtime_error("this MPI lacks MPI_THREAD_MULTIPLE");
-    MPI_Comm_dup(MPI_COMM_WORLD, &failed);
-  }
-  Mpi(const Mpi&) = delete;
-  Mpi& operator=(const Mpi&) = delete;
-  ~Mpi() { MPI_Finalize(); }
-
-  MPI_Comm failed = MPI_COMM_NULL;  // Where failing ranks meet, apart from any collective under way
-};
-
 World::World() : cores_(allowed_cores()) {
   if (started_by_launcher()) {
     // Two ranks speak for all, since one of them may be the rank that died.
     watchdog_.start([this](const std::string& what) { abort("qestrel: " + what, 1); },
                     [this](const std::string& what) {
-                      if (rank_ < 2) qestrel::tell(fmt::format("Rank {} was {}.", rank_, what));
+                      if (rank() < 2) qestrel::tell(fmt::format("Rank {} was {}.", rank(), what));
                     });
-    mpi_ = std::make_unique<Mpi>();
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-    MPI_Comm_size(MPI_COMM_WORLD, &size_);
-    MPI_Comm node = MPI_COMM_NULL;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &local_rank_);
-    MPI_Comm_size(node, &local_size_);
-    cores_ = share_of_cores(node);
-    MPI_Comm_free(&node);
+    mpi_ = mpi_module().start();
+    place_ = mpi_->place();
+    cores_ = share_of_cores(*mpi_);
   }
   const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-  if (size_ == 1 && tasks != nullptr && std::strtol(tasks, nullptr, 10) > 1) {
+  if (size() == 1 && tasks != nullptr && std::strtol(tasks, nullptr, 10) > 1) {
     throw InputError("srun started {} tasks that cannot see each other; add --mpi=pmix to srun", tasks);
   }
 }
@@ -97,29 +67,18 @@ World::World() : cores_(allowed_cores()) {
 World::~World() { watchdog_.waiting_for("the other ranks to end"); }
 
 void World::sum(std::span<double> values) const {
-  if (size_ > 1)
-    MPI_Allreduce(MPI_IN_PLACE, values.data(), int(values.size()), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  if (size() > 1) mpi_->sum(values);
 }
 
 void World::broadcast(std::string& bytes) const {
-  if (size_ == 1) return;
-  int length = int(bytes.size());
-  MPI_Bcast(&length, 1, MPI_INT, 0, MPI_COMM_WORLD);
-  bytes.resize(length);
-  MPI_Bcast(bytes.data(), length, MPI_CHAR, 0, MPI_COMM_WORLD);
+  if (size() > 1) mpi_->broadcast(bytes);
 }
 
 std::vector<std::string> World::gather(const std::string& text) const {
-  if (size_ == 1) return {text};
-  int width = int(text.size()) + 1;
-  MPI_Allreduce(MPI_IN_PLACE, &width, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
-  std::string all(size_t(width) * size_, '\0');
-  text.copy(&all[size_t(width) * rank_], text.size());
-  MPI_Allgather(MPI_IN_PLACE, 0, MPI_CHAR, all.data(), width, MPI_CHAR, MPI_COMM_WORLD);
-  std::vector<std::string> texts;
-  for (size_t start = 0; start < all.size(); start += width) texts.emplace_back(&all[start]);
-  return texts;
+  return size() > 1 ? mpi_->gather(text) : std::vector{text};
 }
+
+std::unique_ptr<Collectives> World::collectives() const { return mpi_->collectives(); }
 
 void World::on_root_at_length(const std::function<void()>& work) const {
   const int64_t limit = watchdog_.set_limit(0);
@@ -138,7 +97,7 @@ void World::on_root(const std::function<void()>& work) const {
     outcome =
         fmt::format("{}{}", dynamic_cast<const InputError*>(&error) != nullptr ? 'i' : 'x', error.what());
   }
-  if (size_ > 1) sleep_until_all_arrive(MPI_COMM_WORLD, [] { return false; });
+  if (size() > 1) mpi_->meet();
   broadcast(outcome);
   if (failure) std::rethrow_exception(failure);
   if (outcome.starts_with('i')) throw InputError("{}", outcome.substr(1));
@@ -162,15 +121,14 @@ void World::fail(const std::string& message, int status) const {
   std::signal(SIGTERM, SIG_IGN);
   watchdog_.set_step(0);
   watchdog_.waiting_for("the other ranks to fail too");
-  if (size_ > 1 && !sleep_until_all_arrive(mpi_->failed, [&] { return watch.seconds() > 3; }))
-    abort(message, status);
+  if (size() > 1 && !mpi_->meet_after_failure([&] { return watch.seconds() > 3; })) abort(message, status);
   tell(message);
 }
 
 void World::abort(const std::string& message, int status) const {
   alarm(10);  // Writing the message may hang too, and so may MPI
-  qestrel::tell(fmt::format("{} (on rank {}, {})", message, rank_, host_name()));
-  if (launched()) MPI_Abort(MPI_COMM_WORLD, status);
+  qestrel::tell(fmt::format("{} (on rank {}, {})", message, rank(), host_name()));
+  if (launched()) mpi_->abort(status);
   std::_Exit(status);
 }
 

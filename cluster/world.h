@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/ranks.h"
 #include "cluster/watchdog.h"
 
 namespace qestrel {
@@ -20,11 +21,11 @@ class World {
   ~World();
 
   bool launched() const { return mpi_ != nullptr; }
-  int rank() const { return rank_; }
-  int size() const { return size_; }
-  int local_rank() const { return local_rank_; }  // Among the ranks of this node
-  int local_size() const { return local_size_; }
-  bool is_root() const { return rank_ == 0; }
+  int rank() const { return place_.rank; }
+  int size() const { return place_.size; }
+  int local_rank() const { return place_.local_rank; }  // Among the ranks of this node
+  int local_size() const { return place_.local_size; }
+  bool is_root() const { return rank() == 0; }
 
   // This rank's fair share of the cores that it may run on.
   int cores() const { return cores_; }
@@ -32,6 +33,9 @@ class World {
   void sum(std::span<double> values) const;
   void broadcast(std::string& bytes) const;                        // From the root
   std::vector<std::string> gather(const std::string& text) const;  // Every rank's, on every rank
+
+  // For buffers in main memory, once launched.
+  std::unique_ptr<Collectives> collectives() const;
 
   // Runs `work` on the root while the others sleep. If it throws, every rank throws.
   void on_root(const std::function<void()>& work) const;
@@ -56,19 +60,13 @@ class World {
   [[noreturn]] void abort(const std::string& message, int status) const;
 
  private:
-  struct Mpi;
   mutable Watchdog watchdog_;  // It outlives MPI, whose end waits for all ranks too
-  std::unique_ptr<Mpi> mpi_;
-  int rank_ = 0;
-  int size_ = 1;
-  int local_rank_ = 0;
-  int local_size_ = 1;
+  std::unique_ptr<Ranks> mpi_;
+  Ranks::Place place_;
   int cores_ = 1;
 };
 
 // The cores that this process may run on, whoever else does.
 int allowed_cores();
-
-std::string mpi_version();
 
 }  // namespace qestrel

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 
 #include "launch/command.h"
 #include "support/error.h"
@@ -48,19 +50,26 @@ int status_of(const std::exception& error) {
 
 std::string message_of(const std::exception& error) { return std::string("qestrel: ") + error.what(); }
 
+int run(const Arguments& words) try {
+  const World world;
+  try {
+    dispatch(words, world);
+    return 0;
+  } catch (const std::exception& error) {
+    world.fail(message_of(error), status_of(error));
+    return status_of(error);
+  }
+} catch (const std::exception& error) {
+  tell(message_of(error));
+  return status_of(error);
+}
+
 }  // namespace
 }  // namespace qestrel
 
-int main(int argc, char** argv) try {
-  const qestrel::World world;
-  try {
-    qestrel::dispatch({argv + 1, argv + argc}, world);
-    return 0;
-  } catch (const std::exception& error) {
-    world.fail(qestrel::message_of(error), qestrel::status_of(error));
-    return qestrel::status_of(error);
-  }
-} catch (const std::exception& error) {
-  qestrel::tell(qestrel::message_of(error));
-  return qestrel::status_of(error);
+int main(int argc, char** argv) {
+  const int status = qestrel::run({argv + 1, argv + argc});
+  std::fflush(nullptr);
+  std::quick_exit(
+      status);  // LibTorch would take a fifth of a short command's time to unregister its operators
 }

@@ -1,3 +1,5 @@
+#include "cluster/mpi/collectives.h"
+
 #include <mpi.h>
 
 #include <condition_variable>
@@ -5,8 +7,7 @@
 #include <mutex>
 #include <thread>
 
-#include "cluster/collectives.h"
-#include "cluster/mpi_wait.h"
+#include "cluster/mpi/wait.h"
 
 namespace qestrel {
 namespace {
