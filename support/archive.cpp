@@ -3,6 +3,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <algorithm>
+#include <array>
 #include <exception>
 #include <optional>
 
@@ -19,12 +21,50 @@ constexpr size_t kMaxMemberName = 1024;
 
 class FileStream final : public ByteStream {
  public:
-  explicit FileStream(const fs::path& path) : file_(File::open(path == "-" ? "/dev/stdin" : path)) {}
+  explicit FileStream(const TextFile& file)
+      : file_(File::open(file.path == "-" ? "/dev/stdin" : file.path)), on_pause_(file.on_pause) {}
 
-  size_t read(std::span<char> buffer) override { return file_.read(buffer); }
+  size_t read(std::span<char> buffer) override {
+    if (on_pause_ && !file_.is_readable(0)) on_pause_();
+    return file_.read_some(buffer);
+  }
+
+  bool has_paused() override {
+    constexpr int kMilliseconds = 200;
+    return on_pause_ && !file_.is_readable(kMilliseconds);
+  }
 
  private:
   File file_;
+  std::function<void()> on_pause_;
+};
+
+// A stream whose first bytes are known before they are read.
+class Peeked final : public ByteStream {
+ public:
+  // It waits for no more than one line.
+  explicit Peeked(Bytes source) : source_(std::move(source)) {
+    for (size_t got = 1; got > 0 && unread_.size() < start_.size() && !unread_.ends_with('\n');) {
+      got = source_->read(std::span(start_).subspan(unread_.size()));
+      unread_ = {start_.data(), unread_.size() + got};
+    }
+  }
+
+  bool starts_with(std::string_view bytes) const { return unread_.starts_with(bytes); }
+
+  size_t read(std::span<char> buffer) override {
+    if (unread_.empty()) return source_->read(buffer);
+    const size_t got = unread_.copy(buffer.data(), buffer.size());
+    unread_.remove_prefix(got);
+    return got;
+  }
+
+  bool has_paused() override { return unread_.empty() && source_->has_paused(); }
+
+ private:
+  Bytes source_;
+  std::array<char, 4> start_{};
+  std::string_view unread_;
 };
 
 // libarchive, reading from another stream. As a stream, it gives the bytes of the entry that it stands at.
@@ -102,11 +142,18 @@ class Unpacker final : public ByteStream {
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
 };
 
+// Plain text does not go through libarchive, which would wait on a pipe until it could fill a buffer.
 Bytes decompressed(Bytes source, const fs::path& name) {
+  auto bytes = std::make_unique<Peeked>(std::move(source));
+  if (bytes->starts_with("\x1F\x8B")) bytes = std::make_unique<Peeked>(gunzipped(std::move(bytes), name));
+  constexpr std::array kStarts = {"\xFD\x37zX", "BZh", "\x28\xB5\x2F\xFD",
+                                  "P*M\x18"};  // xz, bzip2, zstd, pzstd
+  if (std::ranges::none_of(kStarts, [&](const char* start) { return bytes->starts_with(start); }))
+    return bytes;
   const auto formats = {archive_read_support_filter_xz, archive_read_support_filter_bzip2,
                         archive_read_support_filter_zstd, archive_read_support_format_raw,
                         archive_read_support_format_empty};
-  auto stream = std::make_unique<Unpacker>(gunzipped(std::move(source), name), name, formats);
+  auto stream = std::make_unique<Unpacker>(std::move(bytes), name, formats);
   stream->next_entry();
   return stream;
 }
@@ -116,40 +163,45 @@ std::unique_ptr<Unpacker> open_archive(const fs::path& path) {
   return std::make_unique<Unpacker>(decompressed(std::make_unique<FileStream>(path), path), path, formats);
 }
 
-// The search for a member waits for the first read, so that those for two sides run at the same time.
-class Member final : public ByteStream {
+// Opens its source at the first read. So the members for two sides are searched for at the same time, and
+// a program can open both of two pipes before it writes to either.
+class Deferred final : public ByteStream {
  public:
-  explicit Member(fs::path path) : path_(std::move(path)) {}
+  explicit Deferred(std::function<Bytes()> open) : open_(std::move(open)) {}
 
   size_t read(std::span<char> buffer) override {
-    if (!stream_) stream_ = find();
+    if (!stream_) stream_ = open_();
     return stream_->read(buffer);
   }
 
- private:
-  Bytes find() const {
-    const fs::path outer = outer_file(path_);
-    const fs::path wanted = path_.lexically_relative(outer).lexically_normal();
-    auto archive = open_archive(outer);
-    while (const auto name = archive->next_entry()) {
-      if (*name == wanted) return decompressed(std::move(archive), path_);
-    }
-    throw InputError("{} has no member {}", outer.string(), wanted.string());
-  }
+  bool has_paused() override { return stream_ && stream_->has_paused(); }
 
-  fs::path path_;
+ private:
+  std::function<Bytes()> open_;
   Bytes stream_;
 };
 
+Bytes open_member(const fs::path& path) {
+  const fs::path outer = outer_file(path);
+  const fs::path wanted = path.lexically_relative(outer).lexically_normal();
+  auto archive = open_archive(outer);
+  while (const auto name = archive->next_entry()) {
+    if (*name == wanted) return decompressed(std::move(archive), path);
+  }
+  throw InputError("{} has no member {}", outer.string(), wanted.string());
+}
+
 }  // namespace
 
-Bytes open_unpacked(const fs::path& path) {
-  if (outer_file(path) != path) return std::make_unique<Member>(path);
+Bytes open_unpacked(const TextFile& file) {
+  const fs::path& path = file.path;
+  if (outer_file(path) != path) return std::make_unique<Deferred>([path] { return open_member(path); });
   if (is_archive(path))
     throw InputError("{0} is an archive; name a file in it, as {0}/MEMBER", path.string());
   if (uncompressed_name(path) != path && fs::is_regular_file(path) && fs::is_empty(path))
     refuse_as_corrupt(path, "it has no bytes");
-  return decompressed(std::make_unique<FileStream>(path), path);
+  const auto bytes = std::make_shared<Bytes>(std::make_unique<FileStream>(file));
+  return std::make_unique<Deferred>([bytes, path] { return decompressed(std::move(*bytes), path); });
 }
 
 fs::path outer_file(const fs::path& path) {

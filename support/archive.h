@@ -9,7 +9,7 @@
 namespace qestrel {
 
 // The bytes of a file, a member or standard input ("-"), with gzip, xz, bzip2 or zstd undone.
-Bytes open_unpacked(const fs::path& path);
+Bytes open_unpacked(const TextFile& file);
 
 // The file that `path` lies in, or else `path` itself.
 fs::path outer_file(const fs::path& path);

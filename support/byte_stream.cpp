@@ -47,7 +47,7 @@ class ReadAhead final : public ByteStream {
 }  // namespace
 
 Bytes open_stream(const TextFile& file) {
-  Bytes bytes = open_unpacked(file.path);
+  Bytes bytes = open_unpacked(file);
   if (!file.encoding.empty()) bytes = decoded(std::move(bytes), file);
   // A small file is not worth a thread, and one that waits on a silent pipe could not be ended.
   if (is_pipe(file.path) || fs::file_size(outer_file(file.path)) < 1 << 16) return bytes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,6 +15,9 @@ class ByteStream {
 
   // Returns 0 at the end. Throws InputError if the file is cut short or corrupt.
   virtual size_t read(std::span<char> buffer) = 0;
+
+  // Whether it is a pipe of plain text from which nothing more comes for the moment.
+  virtual bool has_paused() { return false; }
 };
 
 using Bytes = std::unique_ptr<ByteStream>;
@@ -24,6 +28,9 @@ struct TextFile {
 
   fs::path path;
   std::string encoding;  // Empty: UTF-8
+
+  // For a pipe whose writer may wait for answers. It is called before each wait for the writer.
+  std::function<void()> on_pause;
 };
 
 // The file's bytes, decompressed, and turned into UTF-8 if it has another encoding.

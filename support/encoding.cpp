@@ -54,6 +54,8 @@ class Decoder final : public ByteStream {
     return out - buffer.data();
   }
 
+  bool has_paused() override { return next_ == end_ && pivot_next_ == pivot_end_ && source_->has_paused(); }
+
  private:
   // Nearly any bytes are valid UTF-16 or Latin-1, so a wrong name would otherwise pass.
   void require_fitting_mark(std::string_view start) const {

@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -14,7 +15,8 @@ namespace qestrel {
 
 File File::open(const fs::path& path) {
   if (fs::is_directory(path)) throw InputError("{} is a folder, not a file", path.string());
-  File file(path, std::fopen(path.c_str(), "rbe"));
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  File file(path, descriptor < 0 || fcntl(descriptor, F_SETFL, 0) != 0 ? nullptr : fdopen(descriptor, "rb"));
   if (!file.stream_ && (errno == EIO || errno == ESTALE)) file.fail("read");  // No fault of the user's
   if (!file.stream_) {
     throw InputError("cannot read {}: {}", path.string(), std::generic_category().message(errno));
@@ -41,15 +43,22 @@ File File::standard_output() {
 }
 
 size_t File::read(std::span<char> buffer) {
-  const size_t got = std::fread(buffer.data(), 1, buffer.size(), stream_.get());
-  if (std::ferror(stream_.get()) != 0) fail("read");
+  size_t filled = 0;
+  for (size_t got = 1; got > 0 && filled < buffer.size(); filled += got)
+    got = read_some(buffer.subspan(filled));
+  return filled;
+}
+
+size_t File::read_some(std::span<char> buffer) {
+  is_readable(-1);  // Or a pipe that has had no writer would seem to have ended
+  const ssize_t got = TEMP_FAILURE_RETRY(::read(descriptor(), buffer.data(), buffer.size()));
+  if (got < 0) fail("read");
   return got;
 }
 
-void File::seek(uint64_t offset) {
-  if (fseeko(stream_.get(), off_t(offset), SEEK_SET) == 0) return;
-  if (errno == EINVAL) throw InputError("{} is damaged: it points beyond its end", path_.string());
-  fail("read");
+bool File::is_readable(int milliseconds) const {
+  pollfd wanted = {descriptor(), POLLIN};
+  return TEMP_FAILURE_RETRY(poll(&wanted, 1, milliseconds)) != 0;
 }
 
 void File::write(std::string_view bytes) {

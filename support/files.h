@@ -15,13 +15,16 @@ namespace fs = std::filesystem;
 // An open file whose every failure throws, with its name and the cause.
 class File {
  public:
-  static File open(const fs::path& path);  // Throws InputError: what we read, the user named
+  // Throws InputError: what we read, the user named. A named pipe opens at once, even if it has no writer
+  // yet.
+  static File open(const fs::path& path);
   static File create(const fs::path& path);
   static File append(const fs::path& path);
   static File standard_output();
 
-  size_t read(std::span<char> buffer);  // Fills the buffer, unless the file ends first
-  void seek(uint64_t offset);
+  size_t read(std::span<char> buffer);       // Fills the buffer, unless the file ends first
+  size_t read_some(std::span<char> buffer);  // What there is, once there is any
+  bool is_readable(int milliseconds) const;  // Whether read_some() need not wait, within this time
   void write(std::string_view bytes);
   void flush();
   void sync();

@@ -13,11 +13,6 @@ namespace {
 class Gunzip final : public ByteStream {
  public:
   Gunzip(Bytes source, fs::path name) : source_(std::move(source)), name_(std::move(name)) {
-    size_t filled = 0;
-    for (size_t got = 1; got > 0 && filled < 2; filled += got)
-      got = source_->read(std::span(input_).subspan(filled));
-    unread_ = {input_.data(), filled};
-    compressed_ = unread_.starts_with("\x1F\x8B");
     constexpr int kGzipOnly = 16;
     if (zng_inflateInit2(&state_, MAX_WBITS + kGzipOnly) != Z_OK) throw std::bad_alloc();
   }
@@ -26,15 +21,6 @@ class Gunzip final : public ByteStream {
   ~Gunzip() override { zng_inflateEnd(&state_); }
 
   size_t read(std::span<char> buffer) override {
-    if (compressed_) return inflate(buffer);
-    if (unread_.empty()) return source_->read(buffer);
-    const size_t got = unread_.copy(buffer.data(), buffer.size());
-    unread_.remove_prefix(got);
-    return got;
-  }
-
- private:
-  size_t inflate(std::span<char> buffer) {
     state_.next_out = reinterpret_cast<uint8_t*>(buffer.data());
     state_.avail_out = uint32_t(buffer.size());
     while (state_.avail_out == buffer.size()) {
@@ -55,12 +41,12 @@ class Gunzip final : public ByteStream {
     return buffer.size() - state_.avail_out;
   }
 
+ private:
   Bytes source_;
   fs::path name_;
   std::string input_ = std::string(1 << 16, '\0');
   std::string_view unread_;
   zng_stream state_{};
-  bool compressed_ = false;
   bool in_member_ = false;
 };
 

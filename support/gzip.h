@@ -4,7 +4,7 @@
 
 namespace qestrel {
 
-// Undoes gzip, and passes other bytes on as they are. libarchive could do that, but it skips gzip's checksum
+// Undoes gzip. libarchive could do that, but it skips gzip's checksum
 // and ignores a damaged second member, so a corrupt file would pass as other or shorter text.
 Bytes gunzipped(Bytes source, const fs::path& name);
 

@@ -32,6 +32,7 @@ class LineReader {
   explicit LineReader(TextFile file);
 
   bool next();
+  bool has_paused() const { return unread_.empty() && stream_->has_paused(); }
   const std::string& line() const { return line_; }
   Field field() const { return {line_, &file_, number_}; }
 

@@ -48,7 +48,9 @@ void PerInput::require_among(const std::vector<fs::path>& inputs, bool or_a_file
 
 TextFile ReadOptions::file(const fs::path& path, const fs::path& input) const {
   const PerInput::Values name = encoding.of(encoding.names(path) ? path : input);
-  return {path, name.empty() ? "" : name.front()};
+  TextFile file(path, name.empty() ? "" : name.front());
+  file.on_pause = on_pause;
+  return file;
 }
 
 void ReadOptions::require_among(const std::vector<fs::path>& inputs) const {

@@ -33,7 +33,8 @@ class PerInput {
 // What the user says about the text files of a command.
 struct ReadOptions {
   PerInput encoding;
-  PerInput columns;  // Of tables, by name or number
+  PerInput columns;                // Of tables, by name or number
+  std::function<void()> on_pause;  // As in TextFile
 
   // `path` is `input` or one of its files.
   TextFile file(const fs::path& path, const fs::path& input) const;

@@ -80,9 +80,10 @@ Cells cells_of_line(std::string_view line, char separator) {
   return cells;
 }
 
-const std::string* RowReader::peek(size_t ahead) {
+const std::string* RowReader::peek(size_t ahead, bool needed) {
   constexpr size_t kFarthest = 4 << 20;
-  while (ahead >= ahead_.size() && ahead_bytes_ < kFarthest && lines_.next())
+  while (ahead >= ahead_.size() && ahead_bytes_ < kFarthest && (needed || !lines_.has_paused()) &&
+         lines_.next())
     ahead_bytes_ += ahead_.emplace_back(lines_.line()).size() + sizeof(std::string);
   return ahead < ahead_.size() ? &ahead_[ahead] : nullptr;
 }
@@ -108,7 +109,7 @@ void RowReader::skip(size_t lines) {
 RowReader::Fit RowReader::complete(std::string& row, size_t& ahead, Cells& cells, Signs* signs) {
   Fit fit = split_enclosed(row, dialect_.separator, cells, signs);
   for (size_t lines = 1; fit == Fit::kOpen && lines < kMaxRowLines && row.size() <= kMaxLineBytes; ++lines) {
-    if (peek(ahead) == nullptr) break;
+    if (peek(ahead, /*needed=*/dialect_.separator != '\t') == nullptr) break;
     row += '\n' + *peek(ahead++);
     fit = split_enclosed(row, dialect_.separator, cells, signs);
   }

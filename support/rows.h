@@ -35,7 +35,8 @@ class RowReader {
   RowReader(TextFile file) : lines_(std::move(file)) {}
 
   // The line that lies so far ahead, or null if the file ends first or that is megabytes away.
-  const std::string* peek(size_t ahead);
+  // Unless it is `needed`, a pipe that has paused counts as ended too: its writer may wait for an answer.
+  const std::string* peek(size_t ahead, bool needed = false);
   void skip(size_t lines);
 
   void set_dialect(Dialect dialect) { dialect_ = dialect; }

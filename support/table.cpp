@@ -71,7 +71,7 @@ bool is_table(const fs::path& path) { return has_ending(path, {".tsv", ".csv", "
 
 Table::Table(RowReader rows, std::vector<Column> wanted, const std::vector<std::string>& chosen)
     : rows_(std::move(rows)), wanted_(std::move(wanted)), numbers_(wanted_.size(), kAbsent) {
-  if (rows_.peek(0) != nullptr) first_line_ = *rows_.peek(0);
+  if (rows_.peek(0, /*needed=*/true) != nullptr) first_line_ = *rows_.peek(0);
   // A header shows by the names that the user gave, or if those are all numbers, by the usual names.
   std::vector<Column> named;
   for (size_t i = 0; i < std::min(chosen.size(), wanted_.size()); ++i) {

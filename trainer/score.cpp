@@ -39,14 +39,14 @@ void require_sound(const ScoreOptions& options) {
 void score(const ScoreOptions& options, const World& world) {
   require_sound(options);
   const StoredModel stored(options.model);
-  const auto scorer = open_scorer(stored, open_compute(options.compute, world));
-  const auto read = [&](const std::function<void(SegmentPair)>& visit) {
+  const auto scorer = open_scorer(stored, open_inference(options.compute, world));
+  const auto read = [&](const ReadOptions& how, const std::function<void(SegmentPair)>& visit) {
     if (options.corpus.empty()) {
-      return read_translations(options.sources, options.translations, options.read, [&](const QeRow& row) {
+      return read_translations(options.sources, options.translations, how, [&](const QeRow& row) {
         visit({segment_of(row.source), segment_of(row.translation)});
       });
     }
-    clean_corpus(find_corpus(options.corpus, languages_of(options, stored.config), options.read), {}, 1,
+    clean_corpus(find_corpus(options.corpus, languages_of(options, stored.config), how), {}, 1,
                  [&](const RawPair& text, Fate fate) { visit(scorable(text, fate, *scorer)); });
   };
   const auto results = [&](const std::vector<SegmentPair>& pairs) {
@@ -55,7 +55,8 @@ void score(const ScoreOptions& options, const World& world) {
     return lines;
   };
   write_results<SegmentPair>(
-      {.read = read,
+      {.options = options.read,
+       .read = read,
        .from_pipe = is_pipe(options.sources) || is_pipe(options.translations) || is_pipe(options.corpus),
        .check = [&](const SegmentPair& pair) { scorer->check(pair); },
        .results = results},

@@ -10,12 +10,12 @@ void translate(const TranslateOptions& options, const World& world) {
   options.read.require_among({options.sources});
   const StoredModel stored(options.model);
   stored.require_translator();
-  Translation translation(stored, open_compute(options.compute, world), options.beam);
+  Translation translation(stored, open_inference(options.compute, world), options.beam);
   const LineWork<Segment> work = {
+      .options = options.read,
       .read =
-          [&](const auto& visit) {
-            for (LineReader lines(options.read.file(options.sources)); lines.next();)
-              visit(segment_of(lines.field()));
+          [&](const ReadOptions& how, const auto& visit) {
+            for (LineReader lines(how.file(options.sources)); lines.next();) visit(segment_of(lines.field()));
           },
       .from_pipe = is_pipe(options.sources),
       .check = [&](const Segment& source) { translation.check(source); },

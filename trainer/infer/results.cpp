@@ -11,7 +11,7 @@ template <class Row>
 void write_results(const LineWork<Row>& work, const fs::path& out, const World& world) {
   // Reading is quick beside the work, so a fault on the last line is found before any result is written.
   if (!work.from_pipe) {
-    work.read([&](const Row& row) {
+    work.read(work.options, [&](const Row& row) {
       world.watchdog().waiting_for("the text to be read");
       work.check(row);
     });
@@ -29,18 +29,21 @@ void write_results(const LineWork<Row>& work, const fs::path& out, const World& 
   });
   std::vector<Row> rows;
   const auto write = [&] {
+    if (rows.empty()) return;
     const std::vector<std::string> lines = work.results(rows);
     rows.clear();
     if (!file) return;
     for (const std::string& line : lines) file->write(line + '\n');
     file->flush();
   };
-  work.read([&](Row row) {
+  ReadOptions answering = work.options;
+  if (out.empty()) answering.on_pause = write;
+  work.read(answering, [&](Row row) {
     if (work.from_pipe) work.check(row);
     rows.push_back(std::move(row));
     if (rows.size() == 8192) write();
   });
-  if (!rows.empty()) write();
+  write();
   world.on_root([&] {
     if (staged) staged->commit();
   });
