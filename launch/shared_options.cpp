@@ -48,10 +48,15 @@ void add_read_options(Options& options, ReadOptions& read, const Arguments& colu
                 "Of all tables, or of the input before them, by name or by number from 1");
 }
 
-void add_compute_options(Options& options, ComputeOptions& compute) {
+void add_compute_options(Options& options, ComputeOptions& compute, bool inference) {
   options.choice("device", compute.device, {"auto", "cpu", "cuda"}, "auto takes a GPU if there is one");
-  options.choice("precision", compute.precision, {"auto", "fp32", "bf16"},
-                 "auto takes bf16 if the hardware has it");
+  if (inference) {
+    options.choice("precision", compute.precision, {"auto", "fp32", "bf16", "int8"},
+                   "auto takes the fastest that the hardware has and the model bears");
+  } else {
+    options.choice("precision", compute.precision, {"auto", "fp32", "bf16"},
+                   "auto takes bf16 if the hardware has it");
+  }
   options.integer("threads", compute.threads, {1, 4096}, "For each rank (default: its share of the cores)");
   options.choice("collectives", compute.collectives, {"auto", "mpi"},
                  "auto is NCCL on GPUs; mpi is slower, and lets ranks share one");

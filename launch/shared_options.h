@@ -20,7 +20,7 @@ void add_read_options(Options& options, ReadOptions& read, const Arguments& colu
 void add_per_input(Options& options, const std::string& name, const Arguments& values, PerInput& field,
                    const std::string& help, const std::function<void(const std::string&)>& check = nullptr);
 
-void add_compute_options(Options& options, ComputeOptions& compute);
+void add_compute_options(Options& options, ComputeOptions& compute, bool inference = false);
 
 // Includes the compute options.
 void add_train_options(Options& options, TrainOptions& train);

@@ -23,7 +23,7 @@ class Examination {
       : options_(options), world_(world), print_(print) {}
 
   void run() {
-    print_(fmt::format("LibTorch {}, {}, HDF5 {}, {}", TORCH_VERSION, mpi_version(), hdf5_version(),
+    print_(fmt::format("LibTorch {}, {}, HDF5 {}, {}", TORCH_VERSION, mpi_module().version(), hdf5_version(),
                        backend_.versions()));
     list_ranks();
     check_kernels();

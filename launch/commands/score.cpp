@@ -20,7 +20,7 @@ Action score_command(Options& options) {
   add_languages(options, wanted->languages).help = "Those of --corpus (default: the model's)";
   add_read_options(options, wanted->read, {"SOURCE", "MT"});
   options.path("out", "FILE", wanted->out, "Write the scores here, not to standard output");
-  add_compute_options(options, wanted->compute);
+  add_compute_options(options, wanted->compute, /*inference=*/true);
   const auto check = [wanted](const Action::Ready& ready) {
     if (ready(wanted->model)) StoredModel(wanted->model).verify();
     require_sound(*wanted);

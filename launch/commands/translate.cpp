@@ -15,7 +15,7 @@ Action translate_command(Options& options) {
   add_encoding_option(options, wanted->read);
   options.path("out", "FILE", wanted->out, "Write the translations here, not to standard output");
   options.integer("beam", wanted->beam, {1, 64}, "The hypotheses kept for each source; 1 is greedy");
-  add_compute_options(options, wanted->compute);
+  add_compute_options(options, wanted->compute, /*inference=*/true);
   const auto check = [wanted](const Action::Ready& ready) {
     if (ready(wanted->model)) StoredModel(wanted->model).require_translator();
   };

@@ -42,7 +42,7 @@ TEST_P(Decoding, CachedStepsGiveTheProbabilitiesOfTrainingWhileHypothesesAreReor
   for (const std::vector<int32_t>& kept : parents) {
     Pieces last;
     for (const Row& row : rows) last.push_back(row.pieces.empty() ? end : row.pieces.back());
-    const at::Tensor next = model->next(last, cache).cpu();
+    const at::Tensor next = model->next(last, cache).log_softmax(1, at::kFloat).cpu();
     for (int64_t i = 0; const Row& row : rows) {
       EXPECT_NEAR(row.score + next[i++][end].item<double>(),
                   log_probability(*model, sources[row.source], row.pieces), bf16() ? 0.2 : 1e-4);

@@ -53,10 +53,11 @@ void check_linear(Trial& trial) {
 
 void check_gelu(Trial& trial) {
   Parameter weight = trial.parameter({200, 48}, 0.4);
+  Parameter bias = trial.parameter({200});
   trial.compare(
-      {trial.random({40, 48})}, {&weight},
-      [&](const Tensors& x) -> Tensors { return {qestrel::gelu(linear(x[0], weight))}; },
-      [&](const Tensors& x) -> Tensors { return {at::gelu(at::linear(x[0], x[1]))}; });
+      {trial.random({40, 48})}, {&weight, &bias},
+      [&](const Tensors& x) -> Tensors { return {linear(x[0], weight, bias, Activation::kGelu)}; },
+      [&](const Tensors& x) -> Tensors { return {at::gelu(at::linear(x[0], x[1], x[2]))}; });
 }
 
 void check_dropout(Trial& trial) {

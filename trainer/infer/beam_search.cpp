@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "trainer/kernels/cross_entropy.h"
+
 namespace qestrel {
 namespace {
 
@@ -62,19 +64,38 @@ class Beam {
   size_t finished_ = 0;
 };
 
-// totals: [beams, hypotheses * pieces]. Each hypothesis has one way to end, so twice the width is enough.
-std::vector<std::vector<Candidate>> best_candidates(const at::Tensor& totals, int64_t pieces, int64_t width) {
-  const auto [values, places] = totals.topk(std::min(2 * width, totals.size(1)), 1);
-  const at::Tensor scores = values.cpu();
-  const at::Tensor indices = places.cpu();
-  std::vector<std::vector<Candidate>> candidates(totals.size(0));
-  for (int64_t i = 0; i < scores.numel(); ++i) {
-    const int64_t index = indices.data_ptr<int64_t>()[i];
-    candidates[i / scores.size(1)].push_back(
-        {scores.data_ptr<float>()[i], int32_t(index / pieces), int32_t(index % pieces)});
+// The likeliest next pieces of each hypothesis.
+class Continuations {
+ public:
+  // Pieces from `limit` on are ruled out, as is `banned`. One of the others may end the hypothesis.
+  Continuations(const at::Tensor& logits, int64_t limit, int32_t banned, int64_t width) {
+    const at::Tensor totals = log_sums(logits);
+    logits.slice(1, limit).fill_(-INFINITY);
+    logits.select(1, banned).fill_(-INFINITY);
+    const auto [values, places] =
+        backend_for(logits.device()).largest(logits, std::min(width + 1, logits.size(1)));
+    log_probabilities_ = values.sub_(totals.unsqueeze(1)).cpu();
+    pieces_ = places.cpu();
   }
-  return candidates;
-}
+
+  // Of a beam whose hypotheses begin at row `first`. The best come first.
+  std::vector<Candidate> of(const Beam& beam, int64_t first) const {
+    const int64_t each = pieces_.size(1);
+    const float* gain = log_probabilities_.data_ptr<float>() + first * each;
+    const int64_t* piece = pieces_.data_ptr<int64_t>() + first * each;
+    std::vector<Candidate> candidates;
+    for (int32_t parent = 0; parent < std::ssize(beam.open()); ++parent) {
+      for (int64_t i = 0; i < each; ++i)
+        candidates.push_back({beam.open()[parent].score + *gain++, parent, int32_t(*piece++)});
+    }
+    std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
+    return candidates;
+  }
+
+ private:
+  at::Tensor log_probabilities_;  // [hypotheses, a few]
+  at::Tensor pieces_;
+};
 
 }  // namespace
 
@@ -88,25 +109,19 @@ std::vector<Pieces> beam_search(const Translator& translator, const std::vector<
   std::vector<Pieces> results(sources.size());
   for (DecoderCache cache = translator.begin(sources); !beams.empty();) {
     Pieces last_pieces;
-    std::vector<float> scores;
     for (const Beam& each : beams) {
-      for (const Hypothesis& open : each.open()) {
+      for (const Hypothesis& open : each.open())
         last_pieces.push_back(open.pieces.empty() ? end : open.pieces.back());
-        scores.push_back(open.score);
-      }
     }
-    const at::Tensor totals = translator.next(last_pieces, cache);
-    totals.slice(1, cache.steps() == 1 ? end : end + 1).fill_(-INFINITY);
-    totals.select(1, banned).fill_(-INFINITY);
-    totals.add_(upload_floats(scores, totals.device()).unsqueeze(1));
-    const auto candidates = best_candidates(totals.view({std::ssize(beams), -1}), totals.size(1), beam);
+    const int64_t limit = cache.steps() == 0 ? end : end + 1;
+    const Continuations continuations(translator.next(last_pieces, cache), limit, banned, beam);
 
     const auto width = int32_t(last_pieces.size() / beams.size());
     std::vector<Beam> going_on;
     std::vector<int32_t> kept_sources;
     std::vector<int32_t> kept_rows;
     for (int32_t i = 0; i < std::ssize(beams); ++i) {
-      if (!beams[i].advance(candidates[i])) {
+      if (!beams[i].advance(continuations.of(beams[i], int64_t(i) * width))) {
         results[beams[i].number()] = beams[i].best();
         continue;
       }

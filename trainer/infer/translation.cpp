@@ -15,7 +15,7 @@ std::vector<std::vector<size_t>> batches_of(const std::vector<Pieces>& sources, 
   const int64_t most_rows = on_gpu ? 2048 : 256;
   std::vector<size_t> order(sources.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](size_t i) { return sources[i].size(); });
+  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return sources[i].size(); });
   std::vector<std::vector<size_t>> batches;
   for (const size_t i : order) {
     if (batches.empty() || std::ssize(batches.back()) * beam >= most_rows) batches.emplace_back();
@@ -57,19 +57,26 @@ std::vector<Pieces> Translation::parts_of(const Segment& source) {
 std::vector<std::string> Translation::decode(const std::vector<Pieces>& parts, const World& world) const {
   const auto batches = batches_of(parts, beam_, translator_.device().is_cuda());
   std::vector<std::string> texts(parts.size());
-  // The ranks meet after each batch, so that none waits long enough to be taken for hung.
-  for (size_t first = 0; first < batches.size(); first += world.size()) {
-    world.watchdog().waiting_for("the ranks' translations");
-    std::vector<std::string> own;
-    if (const size_t mine = first + world.rank(); mine < batches.size()) {
+  // The ranks meet every few batches, so that none waits long enough to be taken for hung.
+  const size_t ranks = world.size();
+  const size_t round = ranks == 1 ? batches.size() : 8 * ranks;
+  for (size_t first = 0; first < batches.size(); first += round) {
+    const size_t count = std::min(round, batches.size() - first);
+    std::vector<std::vector<std::string>> own((count + ranks - 1 - world.rank()) / ranks);
+    backend_for(translator_.device()).run_tasks(own.size(), [&](size_t task) {
+      world.watchdog().waiting_for("the ranks' translations");
       std::vector<Pieces> sources;
-      for (const size_t i : batches[mine]) sources.push_back(parts[i]);
+      for (const size_t i : batches[first + task * ranks + world.rank()]) sources.push_back(parts[i]);
       for (const Pieces& pieces : beam_search(translator_, sources, beam_, vocabulary_.unknown()))
-        own.push_back(vocabulary_.decode(pieces));
-    }
-    for (size_t batch = first; const std::string& of_rank : world.gather(Json(own).dump())) {
-      for (size_t i = 0; const Json& text : Json::parse(of_rank)) texts[batches[batch][i++]] = text;
-      ++batch;
+        own[task].push_back(vocabulary_.decode(pieces));
+    });
+    for (size_t rank = 0; const std::string& of_rank : world.gather(Json(own).dump())) {
+      for (size_t task = 0; const Json& results : Json::parse(of_rank)) {
+        for (size_t i = 0; const size_t part : batches[first + task * ranks + rank])
+          texts[part] = results[i++];
+        ++task;
+      }
+      ++rank;
     }
   }
   return texts;

@@ -31,7 +31,7 @@ class Translation {
 class PseudoReferences {
  public:
   PseudoReferences(const StoredModel& translator, at::Device device)
-      : translation_(translator, {device, at::kFloat}, /*beam=*/4) {}
+      : translation_(translator, {device, at::kFloat, /*fixed=*/device.is_cpu()}, /*beam=*/4) {}
 
   void check(const Segment& source) { translation_.check(source); }
   void replace_sources(std::span<SegmentPair> pairs, const World& world);

@@ -1,12 +1,12 @@
 # The CPU's inner loops know nothing of LibTorch, whose own copy of oneDNN's headers must stay out of them.
-add_library(qestrel_cpu_kernels OBJECT cpu/attention.cpp cpu/matmul.cpp cpu/run_rows.cpp)
+add_library(qestrel_cpu_kernels OBJECT cpu/attention.cpp cpu/largest.cpp cpu/matmul.cpp cpu/run_rows.cpp)
 target_link_libraries(qestrel_cpu_kernels PRIVATE qestrel_options DNNL::dnnl OpenMP::OpenMP_CXX)
 # These let loops with sqrt and comparisons vectorise. Unlike -ffast-math they keep NaN and the order of sums.
 target_compile_options(qestrel_cpu_kernels PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast)
 
 add_library(qestrel_kernels STATIC
-  add_norm.cpp attention.cpp cpu/backend.cpp cross_entropy.cpp device.cpp differentiable.cpp gather.cpp
-  gru.cpp launch.cpp linear.cpp lstm.cpp step.cpp update.cpp)
+  add_norm.cpp attention.cpp cpu/backend.cpp cpu/products.cpp cross_entropy.cpp device.cpp differentiable.cpp
+  gather.cpp gru.cpp launch.cpp linear.cpp lstm.cpp step.cpp update.cpp)
 target_link_libraries(qestrel_kernels PUBLIC qestrel_cluster torch PRIVATE qestrel_cpu_kernels OpenMP::OpenMP_CXX)
 
 if(QESTREL_CUDA)

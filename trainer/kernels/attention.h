@@ -11,4 +11,9 @@ at::Tensor self_attention(const at::Tensor& qkv, const AttentionLayout& layout);
 at::Tensor cross_attention(const at::Tensor& queries, const at::Tensor& keys_values,
                            const AttentionLayout& layout);
 
+// For decoding, without a gradient. Each row's query attends to its rows of the cache.
+// qkv: [hypotheses, 3 * dim]; cache: [rows, 2 * dim]; seen: [hypotheses, steps], int32
+at::Tensor cached_attention(const at::Tensor& qkv, const at::Tensor& cache, const at::Tensor& seen,
+                            int64_t heads);
+
 }  // namespace qestrel

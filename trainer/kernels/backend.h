@@ -2,6 +2,7 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -16,6 +17,7 @@ using Tensors = std::vector<at::Tensor>;
 struct Epilogue {
   at::Tensor bias;  // [columns], in the operands' type
   bool relu = false;
+  bool gelu = false;  // Only for a fixed matrix, since the backward pass needs what went in
   bool accumulate = false;
 };
 
@@ -51,6 +53,13 @@ class Backend {
   virtual void matmul(const at::Tensor& out, const at::Tensor& a, const at::Tensor& b,
                       const Epilogue& epilogue) const = 0;
 
+  // The `count` largest elements of each row in falling order: their values in fp32, and their places.
+  virtual std::pair<at::Tensor, at::Tensor> largest(const at::Tensor& matrix, int64_t count) const = 0;
+
+  // Calls `task` with each number below `count`. Where every CPU thread can have a task of its own, they run
+  // at the same time: sharing each small operation between threads leaves them waiting a third of the time.
+  virtual void run_tasks(size_t count, const std::function<void(size_t)>& task) const = 0;
+
   // Returns the result, and after it whatever attend_backward needs.
   virtual Tensors attend(const Qkv& in, const AttentionLayout& layout) const = 0;
   virtual void attend_backward(const Qkv& in, const AttentionLayout& layout, const Tensors& saved,
@@ -59,6 +68,7 @@ class Backend {
   // Makes this rank's device the current one, and sets it up to give the same results every time.
   virtual at::Device open(const World& world) const = 0;
   virtual bool computes(at::ScalarType type) const = 0;
+  virtual bool has_fast_int8() const = 0;
   virtual at::ScalarType fastest_type() const = 0;
   virtual std::string description() const = 0;
   virtual std::string location() const = 0;  // The host, and which of its GPUs

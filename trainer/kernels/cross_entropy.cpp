@@ -34,4 +34,15 @@ Loss cross_entropy(const at::Tensor& states, Parameter& output, const at::Tensor
   return {losses.sum(), states, gradient};
 }
 
+// It is the loss of any class plus that class's logit.
+at::Tensor log_sums(const at::Tensor& logits) {
+  const at::Tensor first_class = logits.new_zeros({logits.size(0)}, at::kInt);
+  const at::Tensor losses = logits.new_empty({logits.size(0)}, at::kFloat);
+  run_rows(logits, logits.size(0), [&]<class T>(T) {
+    return rows::SoftmaxLoss<T>{data<T>(logits), data<int32_t>(first_class), data<float>(losses), nullptr,
+                                int(logits.size(1))};
+  });
+  return losses.add_(logits.select(1, 0));
+}
+
 }  // namespace qestrel

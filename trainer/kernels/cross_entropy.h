@@ -11,4 +11,7 @@ namespace qestrel {
 Loss cross_entropy(const at::Tensor& states, Parameter& output, const at::Tensor& gold,
                    const at::Tensor& scale);
 
+// The logarithm of each row's sum of exponentials, in fp32. logits: [rows, classes]
+at::Tensor log_sums(const at::Tensor& logits);
+
 }  // namespace qestrel

@@ -26,6 +26,11 @@ void set_threads(int64_t wanted, const World& world) {
 
 }  // namespace
 
+std::string Compute::precision() const {
+  if (int8) return "int8";
+  return type == at::kBFloat16 ? "bf16" : "fp32";
+}
+
 std::string Compute::description(const World& world) const {
   const std::string ranks = world.size() > 1 ? fmt::format("{} ranks of ", world.size()) : "";
   return fmt::format("{}{} in {}", ranks, backend_for(device).description(), precision());
@@ -53,6 +58,20 @@ Compute open_compute(const ComputeOptions& options, const World& world) {
       options.precision == "bf16" ||
       (options.precision == "auto" && on_all_ranks(backend.fastest_type() == at::kBFloat16, world));
   return {device, bf16 ? at::kBFloat16 : at::kFloat};
+}
+
+Compute open_inference(const ComputeOptions& options, const World& world) {
+  const bool int8 = options.precision == "int8";
+  if (int8 && options.device == "cuda") throw InputError("--precision int8 is for CPUs; a GPU takes bf16");
+  ComputeOptions around = options;
+  if (int8) {
+    around.precision = "auto";
+    around.device = "cpu";
+  }
+  Compute compute = open_compute(around, world);
+  compute.fixed = compute.device.is_cpu();
+  compute.int8 = int8;
+  return compute;
 }
 
 }  // namespace qestrel

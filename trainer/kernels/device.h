@@ -13,12 +13,17 @@ namespace qestrel {
 struct Compute {
   at::Device device = at::kCPU;
   at::ScalarType type = at::kFloat;
+  bool fixed = false;  // On a CPU: the weights are loaded once and never change. See cpu::FixedMatrix
+  bool int8 = false;   // Fixed matrices multiply in 8 bits, and `type` is for everything else
 
-  std::string precision() const { return type == at::kBFloat16 ? "bf16" : "fp32"; }
+  std::string precision() const;
   std::string description(const World& world) const;
 };
 
 // Settles "auto" the same way on all ranks, and sets up this rank's device and threads.
 Compute open_compute(const ComputeOptions& options, const World& world);
+
+// The same for a model that only scores or translates. It may have the precision int8.
+Compute open_inference(const ComputeOptions& options, const World& world);
 
 }  // namespace qestrel

@@ -6,6 +6,7 @@
 #include <torch/csrc/autograd/custom_function.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace qestrel {
 namespace {
@@ -39,6 +40,8 @@ struct Operation : torch::autograd::Function<Operation> {
       if (grad.defined()) grad = grad.contiguous();
     }
     Tensors input_grads = std::exchange(pending->backward, nullptr)(grads);
+    static std::mutex branches;  // What one of them calls may look at the parameters of another
+    const std::scoped_lock lock(branches);
     for (Parameter* parameter : pending->parameters) {
       if (--parameter->open_uses == 0 && parameter->on_complete) parameter->on_complete();
     }
@@ -60,6 +63,23 @@ Tensors differentiable(const Tensors& inputs, const std::vector<Parameter*>& par
   Tensors anchored = inputs;
   anchored.push_back(at::empty({0}).requires_grad_());
   return Operation::apply(at::TensorList(anchored), &forward, &parameters);
+}
+
+Tensors in_branches(at::Device device, const std::vector<std::function<at::Tensor()>>& branches) {
+  const Backend& backend = backend_for(device);
+  Tensors ends(branches.size());
+  backend.run_tasks(ends.size(), [&](size_t i) { ends[i] = branches[i](); });
+  if (std::ranges::none_of(ends, &at::Tensor::requires_grad)) return ends;
+  // Each branch keeps a graph of its own, which this node's backward pass goes through, the last one first.
+  return differentiable({at::empty({0}).requires_grad_()}, {}, [&]() -> Forward {
+    return {ends, [ends, &backend](const Tensors& grads) -> Tensors {
+              backend.run_tasks(ends.size(), [&](size_t task) {
+                const size_t i = ends.size() - 1 - task;
+                if (ends[i].requires_grad() && grads[i].defined()) backward({{{}, ends[i], grads[i]}});
+              });
+              return {at::Tensor()};
+            }};
+  });
 }
 
 Loss summed_loss(const at::Tensor& values, const at::Tensor& scale) {

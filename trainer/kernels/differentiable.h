@@ -20,6 +20,10 @@ struct Forward {
 Tensors differentiable(const Tensors& inputs, const std::vector<Parameter*>& parameters,
                        const std::function<Forward()>& forward);
 
+// Returns the results of computations that share no parameter and no input with a gradient.
+// Their forward passes are tasks of the device's back end, and so are their backward passes.
+Tensors in_branches(at::Device device, const std::vector<std::function<at::Tensor()>>& branches);
+
 // One term of a model's loss.
 struct Loss {
   at::Tensor sum;       // Over the batch, not yet divided; fp32, without a graph

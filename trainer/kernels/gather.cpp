@@ -6,7 +6,9 @@ namespace qestrel {
 
 at::Tensor lookup(Parameter& table, const at::Tensor& ids) {
   return differentiable({}, {&table}, [&]() -> Forward {
-    return {{table.compute.index_select(0, ids)}, [&table, ids](const Tensors& grads) -> Tensors {
+    const at::Tensor& stored = table.fixed ? table.value : table.compute;
+    return {{stored.index_select(0, ids).to(table.compute.scalar_type())},
+            [&table, ids](const Tensors& grads) -> Tensors {
               table.grad.index_add_(0, ids, grads[0].to(at::kFloat));
               return {};
             }};

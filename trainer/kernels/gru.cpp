@@ -13,7 +13,7 @@ class Attention {
       : source_(std::move(source)),
         from_hidden_(from_hidden),
         units_(int(source_.keys.size(1))),
-        weight_(source_.context_weight.compute.t().contiguous()),
+        project_(source_.context_weight, /*many=*/true),
         contexts_(from_hidden.new_empty({from_hidden.size(0), 2 * int64_t(units_)})),
         rounded_(source_.keys.new_empty(contexts_.sizes())),
         log_sums_(from_hidden.new_empty({from_hidden.size(0)})) {}
@@ -27,7 +27,7 @@ class Attention {
       return rows::AdditiveAttention<T>{attended<T>(first), data<float>(contexts_, first),
                                         data<T>(rounded_, first), data<float>(log_sums_, first)};
     });
-    matmul(from_context, rounded_.narrow(0, first, count), weight_);
+    project_(from_context, rounded_.narrow(0, first, count));
   }
 
   void begin_backward(const at::Tensor& output_grad) {
@@ -82,7 +82,7 @@ class Attention {
   GruSource source_;
   at::Tensor from_hidden_;
   int units_;
-  at::Tensor weight_;  // Transposed once, not at every step
+  Projection project_;
   at::Tensor contexts_, rounded_, log_sums_;
   at::Tensor output_grad_, context_grad_, scratch_, key_grad_, value_grad_, v_grad_;
 };
@@ -136,16 +136,16 @@ Forward run_gru(const at::Tensor& from_input, Parameter& recurrent, const std::v
                 const GruSource* source) {
   const int64_t tokens = from_input.size(0);
   const int64_t units = recurrent.value.size(1);
-  const at::Tensor weight = recurrent.compute.t().contiguous();
+  const Projection project(recurrent, /*many=*/true);
   const at::Tensor hidden = from_input.new_empty({tokens, units});
   const at::Tensor from_context = recurrent.value.new_zeros({sizes[0], 3 * units});
-  Trace trace = {sizes, from_context.new_zeros({tokens, weight.size(1)}),
+  Trace trace = {sizes, from_context.new_zeros({tokens, recurrent.value.size(0)}),
                  from_context.new_empty({tokens, 3 * units}),
                  from_context.new_zeros({sizes[0] + tokens, units}), hidden.new_zeros({tokens, units})};
   if (source != nullptr) trace.attention = std::make_shared<Attention>(*source, trace.from_hidden);
   for (int64_t t = 0, first = 0; t < std::ssize(sizes); first += sizes[t++]) {
     const at::Tensor from_hidden = trace.from_hidden.narrow(0, first, sizes[t]);
-    if (t > 0) matmul(from_hidden, trace.previous_hidden.narrow(0, first, sizes[t]), weight);
+    if (t > 0) project(from_hidden, trace.previous_hidden.narrow(0, first, sizes[t]));
     if (trace.attention) trace.attention->forward(first, from_context.narrow(0, 0, sizes[t]));
     run_rows(hidden, sizes[t], [&]<class T>(T) {
       return rows::GruCell<T>{data<T>(from_input, first),
@@ -157,7 +157,7 @@ Forward run_gru(const at::Tensor& from_input, Parameter& recurrent, const std::v
                               data<T>(hidden, first),
                               data<T>(trace.previous_hidden, first + sizes[t]),
                               t + 1 < std::ssize(sizes) ? sizes[t + 1] : 0,
-                              weight.size(1),
+                              recurrent.value.size(0),
                               int(units)};
     });
   }

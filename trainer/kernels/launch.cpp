@@ -1,6 +1,17 @@
 #include "trainer/kernels/launch.h"
 
+#include "trainer/kernels/cpu/products.h"
+
 namespace qestrel {
+
+Projection::Projection(const Parameter& weight, bool many) : fixed_(weight.fixed.get()) {
+  if (fixed_ == nullptr) transposed_ = many ? weight.compute.t().contiguous() : weight.compute.t();
+}
+
+void Projection::operator()(const at::Tensor& out, const at::Tensor& x, const Epilogue& epilogue) const {
+  if (fixed_ != nullptr) return fixed_->multiply(out, x.contiguous(), epilogue);
+  matmul(out, x, transposed_, epilogue);
+}
 
 void add_column_sums(const at::Tensor& sums, const at::Tensor& values, const at::Tensor& inputs,
                      const at::Tensor& moments) {

@@ -4,6 +4,7 @@
 
 #include "trainer/kernels/attention_problem.h"
 #include "trainer/kernels/backend.h"
+#include "trainer/kernels/parameter.h"
 
 namespace qestrel {
 
@@ -27,6 +28,19 @@ inline void matmul(const at::Tensor& out, const at::Tensor& a, const at::Tensor&
                    const Epilogue& epilogue = {}) {
   backend_for(out.device()).matmul(out, a, b, epilogue);
 }
+
+// The forward pass's product with a weight matrix: out = x weight^T.
+class Projection {
+ public:
+  // One that serves `many` small products transposes the matrix once, and not in each of them.
+  explicit Projection(const Parameter& weight, bool many = false);
+
+  void operator()(const at::Tensor& out, const at::Tensor& x, const Epilogue& epilogue = {}) const;
+
+ private:
+  cpu::FixedMatrix* fixed_;
+  at::Tensor transposed_;
+};
 
 // sums += the column sums of `values`, each first multiplied by the normalised `inputs` if those are given.
 void add_column_sums(const at::Tensor& sums, const at::Tensor& values, const at::Tensor& inputs = {},

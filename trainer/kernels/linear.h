@@ -4,13 +4,11 @@
 
 namespace qestrel {
 
-enum class Activation : uint8_t { kNone, kRelu };
+enum class Activation : uint8_t { kNone, kRelu, kGelu };
 
 // x: [tokens, in]; weight: [out, in]; bias: [out]
 at::Tensor linear(const at::Tensor& x, Parameter& weight, Parameter& bias,
                   Activation activation = Activation::kNone);
 at::Tensor linear(const at::Tensor& x, Parameter& weight);
-
-at::Tensor gelu(const at::Tensor& x);  // [tokens, dim]
 
 }  // namespace qestrel

@@ -48,7 +48,7 @@ at::Tensor lstm(const at::Tensor& from_input, Parameter& recurrent, const std::v
     const std::vector<int64_t>& sizes = step_sizes;
     const int64_t tokens = from_input.size(0);
     const int64_t units = recurrent.value.size(1);
-    const at::Tensor weight = recurrent.compute.t().contiguous();  // Transposed once, not at every step
+    const Projection project(recurrent, /*many=*/true);
     const at::Tensor hidden = from_input.new_empty({tokens, units});
     const at::Tensor from_hidden = recurrent.value.new_zeros({sizes[0], 4 * units});
     const Trace trace = {from_hidden.new_empty({tokens, 4 * units}),
@@ -56,7 +56,7 @@ at::Tensor lstm(const at::Tensor& from_input, Parameter& recurrent, const std::v
                          hidden.new_zeros({tokens, units})};
     for (int64_t t = 0, first = 0; t < std::ssize(sizes); first += sizes[t++]) {
       if (t > 0)
-        matmul(from_hidden.narrow(0, 0, sizes[t]), trace.previous_hidden.narrow(0, first, sizes[t]), weight);
+        project(from_hidden.narrow(0, 0, sizes[t]), trace.previous_hidden.narrow(0, first, sizes[t]));
       const int64_t cells = sizes[0] + first;
       run_rows(hidden, sizes[t], [&]<class T>(T) {
         return rows::LstmCell<T>{data<T>(from_input, first),

@@ -79,7 +79,7 @@ void BertEstimator::load_pretrained(const fs::path& path) {
     for (size_t i = 0; const char* part : {"query", "key", "value"})
       tensors.emplace_back(boost::replace_first_copy(name, "qkv", part), tensor.chunk(3)[i++]);
   }
-  adapt_names(tensors, safetensors_names(path));
+  adapt_names(tensors, Safetensors(path).names());
   read_safetensors(path, tensors);
   parameters().assign(parameters().values());
 }

@@ -16,10 +16,12 @@ BidirectionalEstimator::BidirectionalEstimator(const ModelConfig& config, const 
 // Equations 3 to 6.
 Estimator::Reading BidirectionalEstimator::read(const Slice& slice, const Step& step) const {
   const auto [source, target] = pack(slice, config().boundary(), device());
-  const at::Tensor target_vectors = predictors_.of_target.quality_vectors(source, target, step);
-  const at::Tensor source_vectors = predictors_.of_source.quality_vectors(target, source, step);
-  const at::Tensor target_states = target_reader_(target_vectors, target);
-  const at::Tensor source_states = source_reader_(source_vectors, source);
+  const Tensors states = in_branches(
+      device(),
+      {[&] { return target_reader_(predictors_.of_target.quality_vectors(source, target, step), target); },
+       [&] { return source_reader_(predictors_.of_source.quality_vectors(target, source, step), source); }});
+  const at::Tensor& target_states = states[0];
+  const at::Tensor& source_states = states[1];
   return {at::cat({sentence_means(source_states, source), sentence_means(target_states, target)}, 1),
           target_states};
 }

@@ -1,49 +1,57 @@
 #include "trainer/model/decoder_cache.h"
 
-#include <ATen/ops/cat.h>
-
 #include <numeric>
 
 #include "trainer/kernels/attention.h"
 
 namespace qestrel {
-namespace {
-
-Sentences equal_sentences(int64_t count, int64_t length, at::Device device) {
-  return sentences_of(std::vector(count, length), device);
-}
-
-void keep_rows(Tensors& tensors, const std::vector<int32_t>& rows) {
-  const at::Tensor index = upload_ints(rows, tensors.front().device());
-  for (at::Tensor& tensor : tensors) tensor = tensor.index_select(0, index);
-}
-
-}  // namespace
 
 DecoderCache::DecoderCache(Tensors of_sources, const Side& source, int64_t heads)
-    : own_(of_sources.size()), of_sources_(std::move(of_sources)), lengths_(source.lengths), heads_(heads) {
-  for (at::Tensor& tensor : of_sources_) tensor = tensor.slice(0, 0, -lengths_.back());  // Less the filler
+    : to_sources_{.heads = heads}, of_sources_(std::move(of_sources)), lengths_(source.lengths) {
+  for (at::Tensor& tensor : of_sources_) {
+    tensor = tensor.slice(0, 0, -lengths_.back());  // Less the filler
+    own_.push_back(tensor.new_empty({0, tensor.size(1)}));
+  }
   lengths_.pop_back();
 }
 
+void DecoderCache::begin_step(int64_t hypotheses) {
+  std::vector<int32_t> longer;
+  longer.reserve(seen_.size() + hypotheses);
+  for (int64_t i = 0; i < hypotheses; ++i) {
+    longer.insert(longer.end(), seen_.begin() + i * steps_, seen_.begin() + (i + 1) * steps_);
+    longer.push_back(int32_t(used_rows_ + i));
+  }
+  seen_ = std::move(longer);
+  for (at::Tensor& own : own_) {
+    if (used_rows_ + hypotheses <= own.size(0)) break;
+    const at::Tensor larger = own.new_empty({2 * used_rows_ + 16 * hypotheses, own.size(1)});
+    larger.slice(0, 0, used_rows_).copy_(own.slice(0, 0, used_rows_));
+    own = larger;
+  }
+  used_rows_ += hypotheses;
+  const at::Device device = own_.front().device();
+  seen_on_device_ = upload_ints(seen_, device).view({hypotheses, ++steps_});
+  to_sources_.queries = sentences_of(std::vector(lengths_.size(), hypotheses / std::ssize(lengths_)), device);
+  to_sources_.keys = sentences_of(lengths_, device);
+}
+
 at::Tensor DecoderCache::attend_to_self(size_t layer, const at::Tensor& qkv) {
-  const int64_t dim = qkv.size(1) / 3;
-  const at::Tensor newest = qkv.slice(1, dim).unsqueeze(1);
-  at::Tensor& own = own_[layer];
-  own = own.defined() ? at::cat({own, newest}, 1) : newest.contiguous();
-  const AttentionLayout layout = {equal_sentences(qkv.size(0), 1, qkv.device()),
-                                  equal_sentences(qkv.size(0), own.size(1), qkv.device()), heads_};
-  return cross_attention(qkv.slice(1, 0, dim).contiguous(), own.flatten(0, 1), layout);
+  own_[layer].slice(0, used_rows_ - qkv.size(0), used_rows_).copy_(qkv.slice(1, qkv.size(1) / 3));
+  return cached_attention(qkv, own_[layer], seen_on_device_, to_sources_.heads);
 }
 
 at::Tensor DecoderCache::attend_to_source(size_t layer, const at::Tensor& queries) const {
-  const int64_t sources = std::ssize(lengths_);
-  const AttentionLayout layout = {equal_sentences(sources, queries.size(0) / sources, queries.device()),
-                                  sentences_of(lengths_, queries.device()), heads_};
-  return cross_attention(queries, of_sources_[layer], layout);
+  return cross_attention(queries, of_sources_[layer], to_sources_);
 }
 
-void DecoderCache::keep_hypotheses(const std::vector<int32_t>& rows) { keep_rows(own_, rows); }
+void DecoderCache::keep_hypotheses(const std::vector<int32_t>& rows) {
+  std::vector<int32_t> kept;
+  kept.reserve(rows.size() * steps_);
+  for (const int32_t row : rows)
+    kept.insert(kept.end(), seen_.begin() + row * steps_, seen_.begin() + (row + 1) * steps_);
+  seen_ = std::move(kept);
+}
 
 void DecoderCache::keep_sources(const std::vector<int32_t>& numbers) {
   if (numbers.size() == lengths_.size()) return;
@@ -55,7 +63,8 @@ void DecoderCache::keep_sources(const std::vector<int32_t>& numbers) {
     lengths.push_back(lengths_[number]);
     for (int64_t j = 0; j < lengths.back(); ++j) rows.push_back(int32_t(starts[number] + j));
   }
-  keep_rows(of_sources_, rows);
+  const at::Tensor index = upload_ints(rows, own_.front().device());
+  for (at::Tensor& tensor : of_sources_) tensor = tensor.index_select(0, index);
   lengths_ = lengths;
 }
 

@@ -11,7 +11,8 @@ class DecoderCache {
   // `of_sources`: for each layer, [tokens of `source`, 2 * dim]
   DecoderCache(Tensors of_sources, const Side& source, int64_t heads);
 
-  int64_t steps() const { return own_.back().defined() ? own_.back().size(1) : 0; }
+  int64_t steps() const { return steps_; }
+  void begin_step(int64_t hypotheses);
 
   // qkv: [hypotheses, 3 * dim], of the newest position. Keeps its keys and values.
   at::Tensor attend_to_self(size_t layer, const at::Tensor& qkv);
@@ -21,10 +22,15 @@ class DecoderCache {
   void keep_sources(const std::vector<int32_t>& numbers);
 
  private:
-  Tensors own_;  // [hypotheses, steps, 2 * dim]
+  // For each layer [rows, 2 * dim], with a row for each hypothesis of each step. Rows are only ever added.
+  Tensors own_;
+  int64_t used_rows_ = 0;
+  int64_t steps_ = 0;
+  std::vector<int32_t> seen_;  // [hypotheses, steps]: the rows of each one's positions
+  at::Tensor seen_on_device_;
+  AttentionLayout to_sources_;
   Tensors of_sources_;
   std::vector<int64_t> lengths_;  // Of the sources
-  int64_t heads_;
 };
 
 }  // namespace qestrel

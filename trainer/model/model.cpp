@@ -17,8 +17,8 @@ int64_t bytes_per_piece(const Sizes& sizes, int64_t element) {
 }  // namespace
 
 int64_t Model::pass_tokens() const {
-  const int64_t element = parameters_.compute().element_size();
-  const int64_t state = parameters_.values().numel() * (16 + element % 4);
+  const int64_t element = int64_t(at::elementSize(parameters_.how().type));
+  const int64_t state = parameters_.count() * (16 + element % 4);
   return std::max<int64_t>(
       backend_for(device()).activation_bytes(state) / bytes_per_piece(config_.sizes, element), 256);
 }

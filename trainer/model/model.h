@@ -48,7 +48,7 @@ class Model {
 
   const ModelConfig& config() const { return config_; }
   Parameters& parameters() { return parameters_; }
-  at::Device device() const { return parameters_.values().device(); }
+  at::Device device() const { return parameters_.how().device; }
 
  private:
   ModelConfig config_;

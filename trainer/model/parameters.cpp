@@ -13,6 +13,7 @@
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/parallel.h"
+#include "trainer/kernels/cpu/products.h"
 #include "trainer/kernels/rows/update.h"
 
 namespace qestrel {
@@ -50,6 +51,8 @@ void Parameters::end_group(double rate_factor) {
 }
 
 void Parameters::allocate(const Compute& compute) {
+  how_ = compute;
+  if (compute.fixed) return;
   values_ = flat_buffer(size_, at::device(compute.device).dtype(at::kFloat)).zero_();
   compute_ = compute.type == at::kFloat ? values_
                                         : flat_buffer(size_, values_.options().dtype(compute.type)).zero_();
@@ -84,10 +87,26 @@ void Parameters::randomise(uint64_t seed) {
 }
 
 void Parameters::load(const fs::path& path, std::string_view name_prefix) {
+  if (how_.fixed) return map(path);
   NamedTensors tensors = named(values_);
   std::erase_if(tensors, [&](const auto& entry) { return !entry.first.starts_with(name_prefix); });
   read_safetensors(path, tensors);
   assign(values_);
+}
+
+// Nothing is copied, so the rows of a table that no sentence uses cost neither time nor memory.
+void Parameters::map(const fs::path& path) {
+  const Safetensors file(path);
+  for (Slot& slot : slots_) {
+    Parameter& parameter = slot.parameter;
+    parameter.value = file.tensor(parameter.name, slot.shape).to(at::kFloat);
+    if (slot.shape.size() == 2) {
+      parameter.fixed = std::make_shared<cpu::FixedMatrix>(parameter.value, how_.int8);
+      parameter.compute = at::empty(slot.shape, at::device(at::kMeta).dtype(how_.type));
+    } else {
+      parameter.compute = parameter.value.to(how_.type);
+    }
+  }
 }
 
 void Parameters::assign(const at::Tensor& flat) {

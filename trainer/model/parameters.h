@@ -44,7 +44,7 @@ class Parameters {
   Parameter& declare(std::string name, std::vector<int64_t> shape, Start start);
   void end_group(double rate_factor);  // Of the parameters declared since the last group
 
-  // After the last group.
+  // After the last group. Fixed weights get no buffers, and load() is all that can be done with them.
   void allocate(const Compute& compute);
   void allocate_gradients();
 
@@ -61,17 +61,20 @@ class Parameters {
   std::deque<Slot>& slots() { return slots_; }
   const std::vector<Group>& groups() const { return groups_; }
   int64_t count() const;
+  const Compute& how() const { return how_; }
   const at::Tensor& values() const { return values_; }
   const at::Tensor& compute() const { return compute_; }
   const at::Tensor& grads() const { return grads_; }
 
  private:
+  void map(const fs::path& path);
   at::Tensor view_of(const at::Tensor& flat, const Slot& slot) const;
 
   int64_t stored_bytes_;
   std::deque<Slot> slots_;
   std::vector<Group> groups_;
   int64_t size_ = 0;
+  Compute how_;
   at::Tensor values_;
   at::Tensor compute_;  // `values_` itself in fp32
   at::Tensor grads_;

@@ -17,9 +17,17 @@ std::vector<Term> Pretraining::terms(std::span<const Pair> batch) const {
 }
 
 std::vector<Loss> Pretraining::losses(const Slice& slice, const Step& step) const {
-  const auto [source, target] = pack(slice, config().boundary(), device());
-  return {predictors_.of_target.loss(source, target, step, step.term_scale(0)),
-          predictors_.of_source.loss(target, source, step, step.term_scale(1))};
+  const Batch batch = pack(slice, config().boundary(), device());
+  std::vector<Loss> losses(2);
+  const auto branch = [&](int term, const Predictor& predictor, const Side& given, const Side& predicted) {
+    return [&, term] {
+      return (losses[term] = predictor.loss(given, predicted, step, step.term_scale(term))).root;
+    };
+  };
+  const Tensors roots = in_branches(device(), {branch(0, predictors_.of_target, batch.source, batch.target),
+                                               branch(1, predictors_.of_source, batch.target, batch.source)});
+  for (size_t term = 0; term < losses.size(); ++term) losses[term].root = roots[term];
+  return losses;
 }
 
 }  // namespace qestrel

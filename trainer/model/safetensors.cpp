@@ -1,5 +1,9 @@
 #include "trainer/model/safetensors.h"
 
+#include <ATen/ops/from_blob.h>
+#include <c10/util/accumulate.h>
+#include <sys/mman.h>
+
 #include <map>
 
 #include "support/hash.h"
@@ -8,55 +12,17 @@
 namespace qestrel {
 namespace {
 
-std::span<char> bytes_of(const at::Tensor& host) {
-  return {static_cast<char*>(host.data_ptr()), host.nbytes()};
+// The whole file. Writing to these bytes would change only this process's copy.
+at::Tensor mapped(const fs::path& path) {
+  const File file = File::open(path);
+  const size_t size = fs::file_size(path);
+  if (size < sizeof(uint64_t)) throw InputError("{} is cut short", path.string());
+  void* bytes =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file.descriptor(), 0);
+  if (bytes == MAP_FAILED)
+    throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
+  return at::from_blob(bytes, {int64_t(size)}, [size](void* start) { munmap(start, size); }, at::kByte);
 }
-
-Json shape_of(const at::Tensor& tensor) { return tensor.sizes().vec(); }
-
-class Reader {
- public:
-  explicit Reader(const fs::path& path) : path_(path), file_(File::open(path)) {
-    uint64_t length = 0;
-    fill(0, {reinterpret_cast<char*>(&length), sizeof length});
-    if (length > fs::file_size(path)) throw InputError("{} is not a safetensors file", path.string());
-    std::string header(length, ' ');
-    fill(sizeof length, header);
-    start_ = sizeof length + length;
-    entries_ = parse_json<nlohmann::json>(header);
-    if (!entries_.is_object()) throw InputError("{} is damaged: its header is not JSON", path.string());
-  }
-
-  const nlohmann::json& entries() const { return entries_; }
-
-  void read(const std::string& name, const at::Tensor& tensor) {
-    static const std::map<std::string, at::ScalarType> kTypes = {
-        {"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}};
-    if (!entries_.contains(name)) throw InputError("{} lacks the weight {}", path_.string(), name);
-    const auto& entry = entries_[name];
-    const auto type = kTypes.find(entry.at("dtype"));
-    if (type == kTypes.end() || entry.at("shape").get<std::vector<int64_t>>() != tensor.sizes().vec()) {
-      throw InputError("{}: {} is {} {}, and the model needs F32 {}", path_.string(), name,
-                       entry.at("dtype").dump(), entry.at("shape").dump(), shape_of(tensor).dump());
-    }
-    const bool direct = tensor.is_cpu() && type->second == at::kFloat;
-    const at::Tensor host =
-        direct ? tensor : tensor.new_empty(tensor.sizes(), at::device(at::kCPU).dtype(type->second));
-    fill(start_ + entry.at("data_offsets").at(0).get<uint64_t>(), bytes_of(host));
-    tensor.copy_(host);
-  }
-
- private:
-  void fill(uint64_t offset, std::span<char> bytes) {
-    file_.seek(offset);
-    if (file_.read(bytes) != bytes.size()) throw InputError("{} is cut short", path_.string());
-  }
-
-  fs::path path_;
-  File file_;
-  uint64_t start_ = 0;
-  nlohmann::json entries_;
-};
 
 }  // namespace
 
@@ -64,8 +30,9 @@ std::string write_safetensors(const fs::path& path, const NamedTensors& tensors)
   Json entries = Json::object();
   size_t offset = 0;
   for (const auto& [name, tensor] : tensors) {
-    entries[name] = {
-        {"dtype", "F32"}, {"shape", shape_of(tensor)}, {"data_offsets", {offset, offset + tensor.nbytes()}}};
+    entries[name] = {{"dtype", "F32"},
+                     {"shape", tensor.sizes().vec()},
+                     {"data_offsets", {offset, offset + tensor.nbytes()}}};
     offset += tensor.nbytes();
   }
   std::string header = entries.dump();
@@ -87,24 +54,51 @@ std::string write_safetensors(const fs::path& path, const NamedTensors& tensors)
   write(header);
   for (const auto& entry : tensors) {
     const at::Tensor host = entry.second.cpu();
-    write({bytes_of(host).data(), host.nbytes()});
+    write({static_cast<const char*>(host.data_ptr()), host.nbytes()});
   }
   file.flush();
   return checksum.hex();
 }
 
-std::vector<std::string> safetensors_names(const fs::path& path) {
-  const Reader reader(path);
+Safetensors::Safetensors(const fs::path& path) : path_(path), data_(mapped(path)) {
+  const uint64_t length = *static_cast<const uint64_t*>(data_.data_ptr());
+  if (length > data_.nbytes() - sizeof length)
+    throw InputError("{} is not a safetensors file", path.string());
+  entries_ = parse_json<nlohmann::json>(
+      std::string(static_cast<const char*>(data_.data_ptr()) + sizeof length, length));
+  if (!entries_.is_object()) throw InputError("{} is damaged: its header is not JSON", path.string());
+  data_ = data_.slice(0, int64_t(sizeof length + length));
+}
+
+at::Tensor Safetensors::tensor(const std::string& name, at::IntArrayRef shape) const try {
+  static const std::map<std::string, at::ScalarType> kTypes = {
+      {"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}};
+  if (!entries_.contains(name)) throw InputError("{} lacks the weight {}", path_.string(), name);
+  const auto& entry = entries_[name];
+  const auto type = kTypes.find(entry.at("dtype"));
+  if (type == kTypes.end() || entry.at("shape").get<std::vector<int64_t>>() != shape.vec()) {
+    throw InputError("{}: {} is {} {}, and the model needs F32 {}", path_.string(), name,
+                     entry.at("dtype").dump(), entry.at("shape").dump(), Json(shape.vec()).dump());
+  }
+  const auto element = int64_t(at::elementSize(type->second));
+  const auto start = entry.at("data_offsets").at(0).get<int64_t>();
+  const int64_t size = c10::multiply_integers(shape) * element;
+  if (start < 0 || start > data_.numel() - size) throw InputError("{} is cut short", path_.string());
+  const at::Tensor bytes = data_.narrow(0, start, size);
+  return (bytes.storage_offset() % element == 0 ? bytes : bytes.clone()).view(type->second).view(shape);
+} catch (const Json::exception& error) {
+  throw InputError("{} is damaged: {}", path_.string(), error.what());
+}
+
+std::vector<std::string> Safetensors::names() const {
   std::vector<std::string> names;
-  for (const auto& entry : reader.entries().items()) names.push_back(entry.key());
+  for (const auto& entry : entries_.items()) names.push_back(entry.key());
   return names;
 }
 
-void read_safetensors(const fs::path& path, const NamedTensors& tensors) try {
-  Reader reader(path);
-  for (const auto& [name, tensor] : tensors) reader.read(name, tensor);
-} catch (const Json::exception& error) {
-  throw InputError("{} is damaged: {}", path.string(), error.what());
+void read_safetensors(const fs::path& path, const NamedTensors& tensors) {
+  const Safetensors file(path);
+  for (const auto& [name, tensor] : tensors) tensor.copy_(file.tensor(name, tensor.sizes()));
 }
 
 }  // namespace qestrel

@@ -53,7 +53,7 @@ Stream Transformer::add(const AddNorm& end, const Stream& x, const at::Tensor& b
 }
 
 at::Tensor Transformer::feed_forward(const FeedForward& feed, const at::Tensor& x) const {
-  return feed.down(style_.gelu ? gelu(feed.up(x)) : feed.up(x, Activation::kRelu));
+  return feed.down(feed.up(x, style_.gelu ? Activation::kGelu : Activation::kRelu));
 }
 
 at::Tensor Transformer::run(const at::Tensor& embedded, const Side& side, const Step& step,
@@ -88,6 +88,7 @@ DecoderCache Transformer::begin_decoding(const Memory& memory) const {
 }
 
 at::Tensor Transformer::decode(const at::Tensor& embedded, DecoderCache& cache) const {
+  cache.begin_step(embedded.size(0));
   return run(embedded, {}, {}, std::bind_front(&DecoderCache::attend_to_self, &cache),
              std::bind_front(&DecoderCache::attend_to_source, &cache));
 }
@@ -95,14 +96,20 @@ at::Tensor Transformer::decode(const at::Tensor& embedded, DecoderCache& cache) 
 Embedding::Embedding(const Scope& scope, int64_t rows, int64_t dim)
     : table_(scope.declare("embedding", {rows, dim}, {.deviation = 1 / std::sqrt(double(dim))})) {}
 
+at::Tensor Embedding::positions_up_to(int64_t longest) const {
+  const std::scoped_lock lock(growing_);
+  if (!sinusoids_.defined() || sinusoids_.size(0) < longest) {
+    const int64_t dim = table_.value.size(1);
+    const auto table = sinusoids(int64_t(std::bit_ceil(uint64_t(longest))), dim);
+    sinusoids_ = upload_floats(table, table_.value.device()).view({-1, dim}).to(table_.compute.scalar_type());
+  }
+  return sinusoids_;
+}
+
 at::Tensor Embedding::operator()(const at::Tensor& pieces, const at::Tensor& positions,
                                  int64_t longest) const {
-  const int64_t dim = table_.value.size(1);
-  if (!sinusoids_.defined() || sinusoids_.size(0) < longest) {
-    const auto table = sinusoids(int64_t(std::bit_ceil(uint64_t(longest))), dim);
-    sinusoids_ = upload_floats(table, pieces.device()).view({-1, dim}).to(table_.compute.scalar_type());
-  }
-  return sinusoids_.index_select(0, positions).add(lookup(table_, pieces), std::sqrt(double(dim)));
+  const double scale = std::sqrt(double(table_.value.size(1)));
+  return positions_up_to(longest).index_select(0, positions).add(lookup(table_, pieces), scale);
 }
 
 }  // namespace qestrel

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -87,7 +88,10 @@ class Embedding {
   Parameter& table() const { return table_; }
 
  private:
+  at::Tensor positions_up_to(int64_t longest) const;
+
   Parameter& table_;
+  mutable std::mutex growing_;
   mutable at::Tensor sinusoids_;  // Grows with the longest sentence seen
 };
 

@@ -42,7 +42,7 @@ at::Tensor Translator::next(const Pieces& last_pieces, DecoderCache& cache) cons
   const at::Tensor pieces = upload_ints(last_pieces, device());
   const at::Tensor embedded =
       embed_(pieces, pieces.new_full(pieces.sizes(), cache.steps()), cache.steps() + 1);
-  return linear(decoder_.decode(embedded, cache), embed_.table()).log_softmax(1, at::kFloat);
+  return linear(decoder_.decode(embedded, cache), embed_.table());
 }
 
 }  // namespace qestrel

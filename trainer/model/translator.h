@@ -16,8 +16,7 @@ class Translator final : public Model {
 
   DecoderCache begin(const std::vector<Pieces>& sources) const;
 
-  // Takes each hypothesis's last piece, and returns the log-probabilities of its next one:
-  // [hypotheses, table rows], in fp32.
+  // Takes each hypothesis's last piece, and returns the logits of its next one: [hypotheses, table rows]
   at::Tensor next(const Pieces& last_pieces, DecoderCache& cache) const;
 
  private:

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <utility>
 #include <vector>
 
 #include "trainer/kernels/cpu/lanes.h"
@@ -33,61 +34,96 @@ struct View {
 
 // out[height, width] = a[height, depth] b[depth, width], or += . Rows are rounded up to kBlockRows and
 // columns to W; what that adds is never part of a depth, so whatever it holds does no harm.
-template <int W, bool Accumulate>
+template <int W, bool Accumulate, int Registers = 1>
 void multiply(View out, View a, View b, int height, int width, int depth) {
+  if constexpr (Registers == 1 && W == 16) {  // AVX-512 has the registers to use each element of a twice
+    if (width % (2 * W) == 0) return multiply<W, Accumulate, 2>(out, a, b, height, width, depth);
+  }
   using Register [[gnu::vector_size(4 * W), gnu::aligned(4), gnu::may_alias]] = float;
   for (int top = 0; top < height; top += kBlockRows<W>) {
-    for (int left = 0; left < width; left += W) {
+    for (int left = 0; left < width; left += Registers * W) {
       // NOLINTNEXTLINE(modernize-avoid-c-arrays): a template would drop the attributes
-      Register sums[kBlockRows<W>] = {};
+      Register sums[kBlockRows<W>][Registers] = {};
       for (int k = 0; k < depth; ++k) {
-        const Register right = *reinterpret_cast<const Register*>(b.row(k) + left);
+        const Register* right =
+            reinterpret_cast<const Register*>(b.row(k) + left);  // NOLINT(modernize-use-auto)
 #pragma GCC unroll 8
-        for (int r = 0; r < kBlockRows<W>; ++r) sums[r] += a.row(top + r)[k * a.column_stride] * right;
+        for (int r = 0; r < kBlockRows<W>; ++r) {
+          for (int c = 0; c < Registers; ++c) sums[r][c] += a.row(top + r)[k * a.column_stride] * right[c];
+        }
       }
 #pragma GCC unroll 8
       for (int r = 0; r < kBlockRows<W>; ++r) {
-        Register& to = *reinterpret_cast<Register*>(out.row(top + r) + left);
-        to = Accumulate ? to + sums[r] : sums[r];
+        Register* to = reinterpret_cast<Register*>(out.row(top + r) + left);  // NOLINT(modernize-use-auto)
+        for (int c = 0; c < Registers; ++c) to[c] = Accumulate ? to[c] + sums[r][c] : sums[r][c];
       }
     }
   }
 }
 
+// The first half of `a` and `b`, or the second, element by element in turn.
+template <int Half, class Register, int... I>
+void interleave(Register& out, const Register& a, const Register& b,
+                std::integer_sequence<int, I...> /*lanes*/) {
+  constexpr int kWidth = sizeof...(I);
+  out = __builtin_shufflevector(a, b, (Half * kWidth / 2 + I / 2 + I % 2 * kWidth)...);
+}
+
+// out[W, W] = in[W, W]^T. Each round moves one bit of an element's row number into that of its column.
+template <int W>
+void transpose(View out, View in) {
+  using Register [[gnu::vector_size(4 * W), gnu::aligned(4), gnu::may_alias]] = float;
+  Register rows[W];  // NOLINT(modernize-avoid-c-arrays): as above
+  Register next[W];  // NOLINT(modernize-avoid-c-arrays)
+#pragma GCC unroll 16
+  for (int r = 0; r < W; ++r) rows[r] = *reinterpret_cast<const Register*>(in.row(r));
+#pragma GCC unroll 4
+  for (int round = 1; round < W; round *= 2) {
+#pragma GCC unroll 8
+    for (int r = 0; r < W / 2; ++r) {
+      interleave<0>(next[2 * r], rows[r], rows[r + W / 2], std::make_integer_sequence<int, W>());
+      interleave<1>(next[2 * r + 1], rows[r], rows[r + W / 2], std::make_integer_sequence<int, W>());
+    }
+#pragma GCC unroll 16
+    for (int r = 0; r < W; ++r) rows[r] = next[r];
+  }
+#pragma GCC unroll 16
+  for (int r = 0; r < W; ++r) *reinterpret_cast<Register*>(out.row(r)) = rows[r];
+}
+
 // One thread's work space, and its work on one head of one sentence.
-template <class T, int W>
+// The usual widths of a head are known to the compiler as Dim, which is otherwise 0.
+template <class T, int W, int Dim>
 class Head {
  public:
   explicit Head(const AttentionProblem& problem)
       : p_(problem),
-        dim_(problem.head_dim),
-        scale_(1 / std::sqrt(float(dim_))),
-        wide_(round_up(dim_, W)),
+        scale_(1 / std::sqrt(float(dim()))),
         tall_(round_up(problem.longest_keys, W)),
-        memory_(size_t(tall_) * (4 * wide_ + 2 * W) + size_t(4 * W) * wide_ + W) {}
+        memory_(size_t(tall_) * (4 * wide() + 2 * W) + size_t(4 * W) * wide() + W) {}
 
   void run(int sentence, int head) {
     const bool backward = p_.query_grad.data != nullptr;
     const int first_key = p_.key_offsets[sentence];
     const int keys = p_.key_offsets[sentence + 1] - first_key;
-    column_ = int64_t(head) * dim_;
+    column_ = int64_t(head) * dim();
     read(keys_, p_.keys, first_key, keys, 1);
     read(values_, p_.values, first_key, keys, 1);
     if (backward) {
-      std::fill_n(key_grad_.data, keys * wide_, 0.F);
-      std::fill_n(value_grad_.data, keys * wide_, 0.F);
+      std::fill_n(key_grad_.data, keys * wide(), 0.F);
+      std::fill_n(value_grad_.data, keys * wide(), 0.F);
     }
     const int start = p_.query_offsets[sentence];
     for (int first = start; first < p_.query_offsets[sentence + 1]; first += W) {
       const int queries = std::min(W, p_.query_offsets[sentence + 1] - first);
       const int seen = p_.causal ? first - start + queries : keys;
       read(queries_, p_.queries, first, queries, scale_);
-      against(weights_, keys_, queries_, seen, queries);
+      against(weights_, keys_, queries_, seen);
       softmax(seen, p_.causal ? first - start : seen);
       if (backward) {
         tile_backward(first, queries, seen);
       } else {
-        multiply<W, false>(out_, weights_.transposed(), values_, queries, dim_, seen);
+        multiply<W, false>(out_, weights_.transposed(), values_, queries, dim(), seen);
         write(p_.result, out_, first, queries, 1);
       }
     }
@@ -98,6 +134,9 @@ class Head {
   }
 
  private:
+  int dim() const { return Dim > 0 ? Dim : p_.head_dim; }
+  int wide() const { return round_up(dim(), W); }
+
   // Query i may see the keys up to last_key + i.
   void softmax(int keys, int last_key) {
     std::array<float, W> top{};
@@ -128,8 +167,8 @@ class Head {
 
   void tile_backward(int first, int queries, int keys) {
     read(result_grad_, p_.result, first, queries, 1);
-    multiply<W, true>(value_grad_, weights_, result_grad_, keys, dim_, queries);
-    against(score_grad_, values_, result_grad_, keys, queries);
+    multiply<W, true>(value_grad_, weights_, result_grad_, keys, dim(), queries);
+    against(score_grad_, values_, result_grad_, keys);
     std::array<float, W> mean{};
     for (int j = 0; j < keys; ++j) {
       const auto add = [](int, float sum, float w, float dw) { return sum + w * dw; };
@@ -139,17 +178,15 @@ class Head {
       const auto through_softmax = [](int, float w, float dw, float m) { return w * (dw - m); };
       Lanes::map(W, score_grad_.row(j), through_softmax, weights_.row(j), score_grad_.row(j), mean.data());
     }
-    multiply<W, true>(key_grad_, score_grad_, queries_, keys, dim_, queries);
-    multiply<W, false>(out_, score_grad_.transposed(), keys_, queries, dim_, keys);
+    multiply<W, true>(key_grad_, score_grad_, queries_, keys, dim(), queries);
+    multiply<W, false>(out_, score_grad_.transposed(), keys_, queries, dim(), keys);
     write(p_.query_grad, out_, first, queries, scale_);
   }
 
   // out[keys, queries] = of_keys of_queries^T
-  void against(View out, View of_keys, View of_queries, int keys, int queries) {
-    for (int i = 0; i < queries; ++i) {
-      for (int d = 0; d < dim_; ++d) turned_.row(d)[i] = of_queries.row(i)[d];
-    }
-    multiply<W, false>(out, of_keys, turned_, keys, W, dim_);
+  void against(View out, View of_keys, View of_queries, int keys) {
+    for (int d = 0; d < dim(); d += W) transpose<W>({turned_.row(d), W}, {of_queries.data + d, wide()});
+    multiply<W, false>(out, of_keys, turned_, keys, W, dim());
   }
 
   T* row_of(AttentionProblem::Matrix matrix, int64_t token) const {
@@ -158,12 +195,12 @@ class Head {
 
   void read(View to, AttentionProblem::Matrix from, int first, int count, float factor) const {
     for (int r = 0; r < count; ++r)
-      Lanes::map(dim_, to.row(r), [=](int, float x) { return x * factor; }, row_of(from, first + r));
+      Lanes::map(dim(), to.row(r), [=](int, float x) { return x * factor; }, row_of(from, first + r));
   }
 
   void write(AttentionProblem::Matrix to, View from, int first, int count, float factor) const {
     for (int r = 0; r < count; ++r)
-      Lanes::map(dim_, row_of(to, first + r), [=](int, float x) { return x * factor; }, from.row(r));
+      Lanes::map(dim(), row_of(to, first + r), [=](int, float x) { return x * factor; }, from.row(r));
   }
 
   View take(int height, int width) {
@@ -173,42 +210,47 @@ class Head {
   }
 
   const AttentionProblem& p_;
-  int dim_;
   float scale_;
-  int wide_;
   int tall_;
   int64_t column_ = 0;
   std::vector<float> memory_;
   float* free_ =
       memory_.data() + (-reinterpret_cast<uintptr_t>(memory_.data()) / sizeof(float)) % W;  // Aligned
-  View keys_ = take(tall_, wide_);
-  View values_ = take(tall_, wide_);
-  View key_grad_ = take(tall_, wide_);
-  View value_grad_ = take(tall_, wide_);
+  View keys_ = take(tall_, wide());
+  View values_ = take(tall_, wide());
+  View key_grad_ = take(tall_, wide());
+  View value_grad_ = take(tall_, wide());
   View weights_ = take(tall_, W);
   View score_grad_ = take(tall_, W);
-  View queries_ = take(W, wide_);
-  View result_grad_ = take(W, wide_);
-  View out_ = take(W, wide_);
-  View turned_ = take(wide_, W);
+  View queries_ = take(W, wide());
+  View result_grad_ = take(W, wide());
+  View out_ = take(W, wide());
+  View turned_ = take(wide(), W);
 };
 
-template <class T>
+template <class T, int Dim>
 void attend_as(const AttentionProblem& problem) {
   std::atomic<int> next = 0;
 #pragma omp parallel
   with_simd([&](auto width) {
-    Head<T, decltype(width)::value> work(problem);
+    Head<T, decltype(width)::value, Dim> work(problem);
     for (int sentence = next++; sentence < problem.sentences; sentence = next++) {
       for (int head = 0; head < problem.heads; ++head) work.run(sentence, head);
     }
   });
 }
 
+template <class T>
+void attend_in(const AttentionProblem& problem) {
+  if (problem.head_dim == 32) return attend_as<T, 32>(problem);
+  if (problem.head_dim == 64) return attend_as<T, 64>(problem);
+  attend_as<T, 0>(problem);
+}
+
 }  // namespace
 
 void attend(const AttentionProblem& problem) {
-  (problem.bf16 ? attend_as<rows::Bf16> : attend_as<float>)(problem);
+  (problem.bf16 ? attend_in<rows::Bf16> : attend_in<float>)(problem);
 }
 
 }  // namespace qestrel::cpu

@@ -3,20 +3,47 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/Version.h>
+#include <c10/core/GradMode.h>
 #include <fmt/format.h>
 #include <malloc.h>
+#include <omp.h>
 
 #include <climits>
 
 #include "cluster/devices.h"
 #include "trainer/kernels/cpu/attention.h"
+#include "trainer/kernels/cpu/largest.h"
 #include "trainer/kernels/cpu/matmul.h"
+#include "trainer/kernels/cpu/products.h"
 #include "trainer/kernels/cpu/run_rows.h"
 #include "trainer/kernels/cpu/simd.h"
 #include "trainer/kernels/launch.h"
 
 namespace qestrel {
 namespace {
+
+// Each task on one thread.
+void run_apart(size_t count, const std::function<void(size_t)>& task) {
+  const bool with_graph = c10::GradMode::is_enabled();
+  std::vector<std::exception_ptr> failures(count);
+#pragma omp parallel
+  {
+    at::internal::lazy_init_num_threads();  // Or LibTorch would undo the next line
+    omp_set_num_threads(1);
+    const c10::AutoGradMode as_caller(with_graph);
+#pragma omp for schedule(dynamic)
+    for (size_t number = 0; number < count; ++number) {
+      try {
+        task(number);
+      } catch (...) {
+        failures[number] = std::current_exception();
+      }
+    }
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
 
 class CpuBackend final : public Backend {
  public:
@@ -25,20 +52,22 @@ class CpuBackend final : public Backend {
   // oneDNN picks its code by the processor's features. MKL, behind LibTorch's own product, goes by the maker.
   void matmul(const at::Tensor& out, const at::Tensor& a, const at::Tensor& b,
               const Epilogue& epilogue) const override {
-    const cpu::Product product = {.m = a.size(0),
-                                  .n = b.size(1),
-                                  .k = a.size(1),
-                                  .a_row_stride = a.stride(0),
-                                  .a_column_stride = a.stride(1),
-                                  .b_row_stride = b.stride(0),
-                                  .b_column_stride = b.stride(1),
-                                  .out_row_stride = out.stride(0),
-                                  .bf16_operands = a.scalar_type() == at::kBFloat16,
-                                  .bf16_out = out.scalar_type() == at::kBFloat16,
-                                  .bias = epilogue.bias.defined(),
-                                  .relu = epilogue.relu,
-                                  .accumulate = epilogue.accumulate};
-    cpu::multiply(product, out.data_ptr(), a.data_ptr(), b.data_ptr(), data<char>(epilogue.bias));
+    cpu::matmul(out, a, b, epilogue);
+  }
+
+  std::pair<at::Tensor, at::Tensor> largest(const at::Tensor& matrix, int64_t count) const override {
+    const at::Tensor values = matrix.new_empty({matrix.size(0), count}, at::kFloat);
+    const at::Tensor places = matrix.new_empty(values.sizes(), at::kLong);
+    cpu::find_largest({matrix.data_ptr(), matrix.scalar_type() == at::kBFloat16, matrix.size(0),
+                       int(matrix.size(1)), int(count), data<float>(values), data<int64_t>(places)});
+    return {values, places};
+  }
+
+  void run_tasks(size_t count, const std::function<void(size_t)>& task) const override {
+    const size_t threads = at::get_num_threads();
+    const size_t apart = threads > 1 ? count / threads * threads : 0;
+    if (apart > 0) run_apart(apart, task);
+    for (size_t number = apart; number < count; ++number) task(number);
   }
 
   Tensors attend(const Qkv& in, const AttentionLayout& layout) const override {
@@ -57,13 +86,17 @@ class CpuBackend final : public Backend {
     // page.
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    mallopt(M_TOP_PAD, 64 << 20);  // The same for the heaps of the other threads
     // The moments of a rare piece decay into denormal numbers, which are a hundred times slower.
 #pragma omp parallel
     at::Context::setFlushDenormal(true);
     return at::kCPU;
   }
 
-  bool computes(at::ScalarType type) const override { return type == at::kFloat || cpu::can_emulate_bf16(); }
+  bool computes(at::ScalarType type) const override {
+    return type != at::kBFloat16 || cpu::can_emulate_bf16();
+  }
+  bool has_fast_int8() const override { return cpu::has_native_int8(); }
   at::ScalarType fastest_type() const override { return cpu::has_native_bf16() ? at::kBFloat16 : at::kFloat; }
 
   std::string description() const override {
@@ -79,7 +112,7 @@ class CpuBackend final : public Backend {
   int64_t activation_bytes(int64_t /*state_bytes*/) const override { return int64_t(2) << 30; }
 
   std::unique_ptr<Collectives> collectives(const World& world, std::string_view /*kind*/) const override {
-    return world.launched() ? mpi_collectives() : nullptr;
+    return world.launched() ? world.collectives() : nullptr;
   }
 };
 

@@ -9,6 +9,7 @@ namespace qestrel::cpu {
 // The lanes of a SIMD register. See rows/scalar.h.
 struct Lanes {
   static bool first() { return true; }
+  static void share() {}
 
   template <class Out, class F, class... In>
   static void map(int n, Out* out, F f, const In*... in) {
@@ -21,10 +22,9 @@ struct Lanes {
     return fold(n, 0, [](float a, float b) { return a + b; }, f, in...);
   }
 
-  template <class In>
-  static float max(int n, const In* in) {
-    return fold(
-        n, -INFINITY, [](float a, float b) { return a > b ? a : b; }, [](int, float x) { return x; }, in);
+  template <class F, class... In>
+  static float max(int n, F f, const In*... in) {
+    return fold(n, -INFINITY, [](float a, float b) { return a > b ? a : b; }, f, in...);
   }
 
   template <class Put, class F, class... In>

@@ -5,22 +5,35 @@
 
 namespace qestrel::cpu {
 
+enum class Element : uint8_t { kNone, kFp32, kBf16, kInt8 };
+
 // All that decides which oneDNN kernel does out[m, n] = a[m, k] b[k, n]. Strides count elements.
 struct Product {
   int64_t m, n, k;
   int64_t a_row_stride, a_column_stride;
-  int64_t b_row_stride, b_column_stride;
+  int64_t b_row_stride, b_column_stride;  // Both 0 if b is from pack()
   int64_t out_row_stride;
-  bool bf16_operands, bf16_out;
-  bool bias, relu, accumulate;
+  Element operands, out, bias;
+  bool relu, gelu, accumulate;
 
   auto operator<=>(const Product&) const = default;
 };
 
-void multiply(const Product& product, void* out, void* a, void* b, void* bias);
+struct Operands {
+  void *out, *a, *b, *bias;
+  float* scales;  // In int8, for each column of b
+};
 
-// Whether the processor multiplies bf16 itself, and whether oneDNN can at least emulate it.
+void multiply(const Product& product, const Operands& operands);
+
+// Copies b^T, which is [n, k], into the layout that the kernels read. They do that for any other b, each
+// time.
+int64_t packed_bytes(int64_t n, int64_t k, Element element);
+void pack(int64_t n, int64_t k, Element from_element, void* from, Element element, void* to);
+
+// Whether the processor multiplies this type itself, and whether oneDNN can at least emulate bf16.
 bool has_native_bf16();
+bool has_native_int8();
 bool can_emulate_bf16();
 
 std::string onednn_version();

@@ -62,6 +62,15 @@ class CudaBackend final : public Backend {
     }
   }
 
+  std::pair<at::Tensor, at::Tensor> largest(const at::Tensor& matrix, int64_t count) const override {
+    const auto [values, places] = matrix.topk(count, 1);
+    return {values.to(at::kFloat), places};
+  }
+
+  void run_tasks(size_t count, const std::function<void(size_t)>& task) const override {
+    for (size_t number = 0; number < count; ++number) task(number);
+  }
+
   Tensors attend(const Qkv& in, const AttentionLayout& layout) const override {
     if (!has_own_kernel(in, layout)) return cuda::library_attend(in, layout);
     const at::Tensor result = in.queries.new_empty(in.queries.sizes());
@@ -90,6 +99,7 @@ class CudaBackend final : public Backend {
   }
 
   bool computes(at::ScalarType type) const override { return type == at::kFloat || properties().major >= 8; }
+  bool has_fast_int8() const override { return false; }
   at::ScalarType fastest_type() const override {
     return computes(at::kBFloat16) ? at::kBFloat16 : at::kFloat;
   }
@@ -115,7 +125,7 @@ class CudaBackend final : public Backend {
   }
 
   std::unique_ptr<Collectives> collectives(const World& world, std::string_view kind) const override {
-    if (kind == "mpi") return world.launched() ? relayed_collectives(stream()) : nullptr;
+    if (kind == "mpi") return world.launched() ? relayed_collectives(world, stream()) : nullptr;
     require_own_devices(world.gather(location()));
     return nccl_collectives(world, stream());
   }

@@ -12,6 +12,7 @@ template <int Threads>
 struct Lanes {
   static __device__ int lane() { return int(threadIdx.x) % Threads; }
   static __device__ bool first() { return lane() == 0; }
+  static __device__ void share() { Threads == kWarp ? __syncwarp() : __syncthreads(); }
 
   template <class Out, class F, class... In>
   static __device__ void map(int n, Out* out, F f, const In*... in) {
@@ -27,10 +28,9 @@ struct Lanes {
     return fold(n, 0, [](float a, float b) { return a + b; }, f, in...);
   }
 
-  template <class In>
-  static __device__ float max(int n, const In* in) {
-    return fold(
-        n, -INFINITY, [](float a, float b) { return fmaxf(a, b); }, [](int, float x) { return x; }, in);
+  template <class F, class... In>
+  static __device__ float max(int n, F f, const In*... in) {
+    return fold(n, -INFINITY, [](float a, float b) { return fmaxf(a, b); }, f, in...);
   }
 
   // Each warp of the block takes its share of the rows.

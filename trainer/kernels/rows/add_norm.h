@@ -22,10 +22,12 @@ struct DropoutMask {
     }
   };
 
-  QESTREL_HOST_DEVICE Row of_row(int64_t row) const {
-    if (step == nullptr) return {0, 0, 1};
+  // Calls `work` with the row's mask. Without dropout that is a constant, and nothing is hashed.
+  template <class Work>
+  QESTREL_HOST_DEVICE void with_row(int64_t row, Work work) const {
+    if (step == nullptr) return work([](int) { return 1.F; });
     const uint32_t key = scramble(scramble(step->dropout_key ^ site) + uint32_t(token_keys[row]));
-    return {key, uint32_t(rate * 4294967296.F), 1 / (1 - rate)};
+    work(Row{key, uint32_t(rate * 4294967296.F), 1 / (1 - rate)});
   }
 };
 
@@ -39,8 +41,9 @@ struct DropOut {
 
   template <class Lanes>
   QESTREL_HOST_DEVICE void operator()(Lanes lanes, int64_t row) const {
-    const auto keep = dropout.of_row(row);
-    lanes.map(dim, output + row * dim, [=](int i, float x) { return keep(i) * x; }, input + row * dim);
+    dropout.with_row(row, [&](auto keep) {
+      lanes.map(dim, output + row * dim, [=](int i, float x) { return keep(i) * x; }, input + row * dim);
+    });
   }
 };
 
@@ -61,15 +64,16 @@ struct AddNorm {
   template <class Lanes>
   QESTREL_HOST_DEVICE void operator()(Lanes lanes, int64_t row) const {
     const int64_t at = row * dim;
-    const auto keep = dropout.of_row(row);
-    if (residual != nullptr) {
-      lanes.map(
-          dim, sum + at, [=](int i, float r, float b) { return r + keep(i) * b; }, residual + at,
-          branch + at);
-    } else {
-      lanes.map(dim, sum + at, [=](int i, float b) { return keep(i) * b; }, branch + at);
-    }
-    const float mean = lanes.sum(dim, [](int, float x) { return x; }, sum + at) / float(dim);
+    dropout.with_row(row, [&](auto keep) {
+      if (residual != nullptr) {
+        lanes.map(
+            dim, sum + at, [=](int i, float r, float b) { return r + keep(i) * b; }, residual + at,
+            branch + at);
+      } else {
+        lanes.map(dim, sum + at, [=](int i, float b) { return keep(i) * b; }, branch + at);
+      }
+    });
+    const float mean = lanes.sum(dim, Same(), sum + at) / float(dim);
     const float squares = lanes.sum(dim, [=](int, float x) { return (x - mean) * (x - mean); }, sum + at);
     const float scale = 1 / sqrtf(squares / float(dim) + epsilon);
     const auto normalise = [=](int, float x, float g, float b) { return (x - mean) * scale * g + b; };
@@ -113,8 +117,9 @@ struct AddNormBackward {
     } else {
       lanes.map(dim, residual_grad + at, through_norm, normed_grad + at, gain, sum + at);
     }
-    const auto keep = dropout.of_row(row);
-    lanes.map(dim, branch_grad + at, [=](int i, float dx) { return keep(i) * dx; }, residual_grad + at);
+    dropout.with_row(row, [&](auto keep) {
+      lanes.map(dim, branch_grad + at, [=](int i, float dx) { return keep(i) * dx; }, residual_grad + at);
+    });
   }
 };
 

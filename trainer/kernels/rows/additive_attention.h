@@ -47,7 +47,7 @@ struct AdditiveAttention {
           in.values + i * wide);
     }
     lanes.map(wide, context, [share = 1 / total](int, float sum) { return sum * share; }, context);
-    lanes.map(wide, rounded_contexts + row * wide, [](int, float x) { return x; }, context);
+    lanes.map(wide, rounded_contexts + row * wide, Same(), context);
     if (lanes.first()) log_sums[row] = top + logf(total);
   }
 };
@@ -91,7 +91,7 @@ struct AdditiveAttentionBackward {
       lanes.map(n, key_grad + i * n, through_tanh, key_grad + i * n, in.v, squashed);
       lanes.map(n, dq, through_tanh, dq, in.v, squashed);
     }
-    lanes.map(n, query_grad + 2 * row * wide, [](int, float d) { return d; }, dq);
+    lanes.map(n, query_grad + 2 * row * wide, Same(), dq);
   }
 };
 

@@ -32,7 +32,7 @@ struct ColumnSums {
     float* out = sums + band * dim + column;
     const auto put = [out, add = accumulate](int i, float sum) { out[i] = add ? out[i] + sum : sum; };
     if (inputs == nullptr) {
-      lanes.sum_rows(height, dim, width, put, [](int, float value) { return value; }, values + at);
+      lanes.sum_rows(height, dim, width, put, Same(), values + at);
     } else {
       const float* m = moments + 2 * first;
       const auto weighted = [m](int64_t r, float value, float x) {

@@ -39,7 +39,7 @@ struct GruCell {
       return fresh + update * (old - fresh);
     };
     lanes.map(units, states + at, blend, g + n, g + 2 * n, previous_states + at);
-    const auto same = [](int, float s) { return s; };
+    const auto same = Same();
     lanes.map(units, hidden + at, same, states + at);
     if (row < going_on) lanes.map(units, next_step_hidden + at, same, states + at);
   }
@@ -77,7 +77,7 @@ struct GruCellBackward {
     lanes.map(units, dx + n, of_update, ds, g + n, g + 2 * n, previous_states + at);
     const auto of_reset = [](int, float d, float reset, float h) { return d * h * reset * (1 - reset); };
     lanes.map(units, dx, of_reset, dx + 2 * n, g, from_hidden + row * hidden_stride + 2 * n);
-    const auto same = [](int, float d) { return d; };
+    const auto same = Same();
     const auto product = [](int, float d, float gate) { return d * gate; };
     lanes.map(units, dh, same, dx);
     lanes.map(units, dh + n, same, dx + n);

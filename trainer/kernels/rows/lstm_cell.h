@@ -36,7 +36,7 @@ struct LstmCell {
     lanes.map(units, cells + at, cell, g, g + n, g + 2 * n, previous_cells + at);
     const auto output = [](int, float out, float c) { return out * hyperbolic_tangent(c); };
     lanes.map(units, hidden + at, output, g + 3 * n, cells + at);
-    if (row < going_on) lanes.map(units, next_step_hidden + at, [](int, float h) { return h; }, hidden + at);
+    if (row < going_on) lanes.map(units, next_step_hidden + at, Same(), hidden + at);
   }
 };
 

@@ -6,12 +6,13 @@
 // maths on single floats, and `lanes` spreads that over a SIMD register (cpu/lanes.h) or over GPU
 // threads (cuda/lanes.cuh). Inputs are pointers to float or Bf16, and `f` gets their elements as floats:
 //
-//   lanes.map(n, out, f, in...)                      out[i] = f(i, in[i]...)
-//   lanes.sum(n, f, in...), lanes.max(n, in)         over i, the same value for every lane
-//   lanes.sum_rows(rows, stride, n, put, f, in...)   put(i, sum over r of f(r, in[r * stride + i]...)), n <=
-//   128 lanes.first()                                    true for one lane, which writes a row's single
-//   values
+//   lanes.map(n, out, f, in...)                     out[i] = f(i, in[i]...)
+//   lanes.sum(n, f, in...), lanes.max(n, f, in...)  over i, the same value for every lane
+//   lanes.sum_rows(rows, stride, n, put, f, in...)  put(i, sum over r of f(r, in[r * stride + i]...))
+//   lanes.first()                                   true for the one lane that writes a row's single values
+//   lanes.share()                                   after it, a lane may read what another has written
 //
+// In sum_rows, n is at most 128.
 // On a GPU, n and every row's offset are multiples of 4.
 
 #include <cmath>
@@ -49,6 +50,17 @@ QESTREL_HOST_DEVICE inline void store(Bf16& out, float value) {
 #endif
 }
 
+constexpr float kRound = 12582912.F;  // 1.5 * 2^23: adding it leaves a whole number in the low bits
+
+QESTREL_HOST_DEVICE inline void store(int8_t& out, float value) {
+  out = int8_t(bits_as<uint32_t>(value + kRound));
+}
+
+// For `f`, where the element is wanted as it is.
+struct Same {
+  QESTREL_HOST_DEVICE float operator()(int /*place*/, float x) const { return x; }
+};
+
 // e^x to about one part in 10^7. The host's is written out so that a loop around it vectorises.
 QESTREL_HOST_DEVICE inline float exponential(float x) {
 #ifdef __CUDA_ARCH__
@@ -56,7 +68,6 @@ QESTREL_HOST_DEVICE inline float exponential(float x) {
 #else
   x = x < -80.F ? -80.F : x;
   x = x > 80.F ? 80.F : x;
-  constexpr float kRound = 12582912.F;  // 1.5 * 2^23: adding it leaves a whole number in the low bits
   const float shifted = x * 1.44269504F + kRound;
   const float twos = shifted - kRound;
   const float r = (x - twos * 0.693359375F) + twos * 2.12194440e-4F;  // x - twos * ln 2, in two parts

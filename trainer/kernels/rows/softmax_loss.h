@@ -18,7 +18,7 @@ struct SoftmaxLoss {
     T* x = logits + row * classes;
     const int answer = gold[row];
     const float answer_logit = load(x[answer < 0 ? 0 : answer]);
-    const float top = lanes.max(classes, x);
+    const float top = lanes.max(classes, Same(), x);
     const float total = lanes.sum(classes, [=](int, float logit) { return exponential(logit - top); }, x);
     if (lanes.first()) losses[row] = answer < 0 ? 0 : logf(total) + (top - answer_logit);
     if (scale == nullptr) return;

@@ -49,7 +49,7 @@ struct Update {
         by_adam(lanes, at, clip);
       }
       if (rounded_weights != nullptr) {
-        lanes.map(kFlatRow, rounded_weights + at, [](int, float w) { return w; }, weights + at);
+        lanes.map(kFlatRow, rounded_weights + at, Same(), weights + at);
       }
     }
     lanes.map(kFlatRow, grads + at, [](int) { return 0.F; });

@@ -1,0 +1,78 @@
+#include "trainer/kernels/cpu/products.h"
+
+#include <ATen/ops/empty.h>
+
+#include "trainer/kernels/cpu/matmul.h"
+#include "trainer/kernels/launch.h"
+
+namespace qestrel::cpu {
+namespace {
+
+Element element_of(const at::Tensor& x) {
+  if (!x.defined()) return Element::kNone;
+  if (x.scalar_type() == at::kChar) return Element::kInt8;
+  return x.scalar_type() == at::kBFloat16 ? Element::kBf16 : Element::kFp32;
+}
+
+// With a packed b.
+Product product_of(const at::Tensor& out, const at::Tensor& a, const Epilogue& epilogue) {
+  return {.m = a.size(0),
+          .n = out.size(1),
+          .k = a.size(1),
+          .a_row_stride = a.stride(0),
+          .a_column_stride = a.stride(1),
+          .out_row_stride = out.stride(0),
+          .operands = element_of(a),
+          .out = element_of(out),
+          .bias = element_of(epilogue.bias),
+          .relu = epilogue.relu,
+          .gelu = epilogue.gelu,
+          .accumulate = epilogue.accumulate};
+}
+
+struct Scaled {
+  at::Tensor values;
+  at::Tensor scales;  // [rows]; undefined unless the values are int8
+};
+
+Scaled quantised(const at::Tensor& x, int levels) {
+  Scaled result = {at::empty(x.sizes(), at::kChar), at::empty({x.size(0)}, at::kFloat)};
+  qestrel::run_rows(x, x.size(0), [&]<class T>(T) {
+    return rows::Quantise<T>{data<T>(x), data<int8_t>(result.values), data<float>(result.scales),
+                             int(x.size(1)), float(levels)};
+  });
+  return result;
+}
+
+}  // namespace
+
+void matmul(const at::Tensor& out, const at::Tensor& a, const at::Tensor& b, const Epilogue& epilogue) {
+  Product product = product_of(out, a, epilogue);
+  product.b_row_stride = b.stride(0);
+  product.b_column_stride = b.stride(1);
+  multiply(product, {out.data_ptr(), a.data_ptr(), b.data_ptr(), data<char>(epilogue.bias)});
+}
+
+void FixedMatrix::multiply(const at::Tensor& out, const at::Tensor& x, const Epilogue& epilogue) {
+  const Scaled a = int8_ ? quantised(x, 127) : Scaled{x};
+  std::call_once(prepared_, [&] {
+    // Without VNNI, pairs of products are summed in 16 bits, which a weight of 8 bits could overflow.
+    const Scaled b = int8_ ? quantised(weight_, has_native_int8() ? 127 : 63) : Scaled{weight_};
+    const int64_t n = weight_.size(0);
+    const int64_t k = weight_.size(1);
+    packed_ = at::empty({packed_bytes(n, k, element_of(a.values))}, at::kByte);
+    pack(n, k, element_of(b.values), b.values.data_ptr(), element_of(a.values), packed_.data_ptr());
+    scales_ = b.scales;
+  });
+  const Epilogue fused = int8_ ? Epilogue() : epilogue;
+  cpu::multiply(product_of(out, a.values, fused), {out.data_ptr(), a.values.data_ptr(), packed_.data_ptr(),
+                                                   data<char>(fused.bias), data<float>(scales_)});
+  if (!int8_) return;
+  // oneDNN takes a scale for each row only without packing, and on some processors only in its slowest code.
+  qestrel::run_rows(out, out.size(0), [&]<class T>(T) {
+    return rows::Rescale<T>{data<T>(out),     data<float>(a.scales), data<T>(epilogue.bias),
+                            int(out.size(1)), epilogue.relu,         epilogue.gelu};
+  });
+}
+
+}  // namespace qestrel::cpu

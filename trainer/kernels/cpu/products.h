@@ -1,0 +1,31 @@
+#pragma once
+
+#include <mutex>
+
+#include "trainer/kernels/backend.h"
+
+namespace qestrel::cpu {
+
+// As Backend::matmul.
+void matmul(const at::Tensor& out, const at::Tensor& a, const at::Tensor& b, const Epilogue& epilogue);
+
+// A weight matrix that no longer changes. Its first product rounds it, and lays it out for all the others.
+// In int8 each of its rows has a scale of its own, and so has each row of x. No result depends on the batch.
+class FixedMatrix {
+ public:
+  // weight: [out, in], fp32
+  FixedMatrix(at::Tensor weight, bool int8) : weight_(std::move(weight)), int8_(int8) {}
+
+  // out = x weight^T. Both are contiguous, and x has the same type in every call. It never accumulates.
+  // Threads may share the matrix.
+  void multiply(const at::Tensor& out, const at::Tensor& x, const Epilogue& epilogue);
+
+ private:
+  at::Tensor weight_;
+  bool int8_;
+  std::once_flag prepared_;
+  at::Tensor packed_;
+  at::Tensor scales_;
+};
+
+}  // namespace qestrel::cpu
