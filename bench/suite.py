@@ -55,7 +55,7 @@ class Suite:
         """Only a long job repays compiling, and in a long job of wide layers fp32 cannot beat native bf16."""
         best = "bf16" if self.bf16 else "fp32"
         precisions = [best] if self.on_gpu or (long and wide) else dict.fromkeys(["fp32", best])
-        settings = {f"{library}-{each}": flags(precision=each) for each in precisions}
+        settings = {f"{library}-{each}-eager": flags(precision=each) for each in precisions}
         if long:
             settings[f"{library}-{best}-compile"] = [*flags(precision=best), "--compile"]
         return self.wanted({name: partial(peer, each) for name, each in settings.items()})

@@ -52,7 +52,7 @@ void add_compute_options(Options& options, ComputeOptions& compute, bool inferen
   options.choice("device", compute.device, {"auto", "cpu", "cuda"}, "auto takes a GPU if there is one");
   if (inference) {
     options.choice("precision", compute.precision, {"auto", "fp32", "bf16", "int8"},
-                   "auto takes the fastest that the hardware has and the model bears");
+                   "auto takes bf16 if the hardware has it, or int8 for an estimator that passed its trial");
   } else {
     options.choice("precision", compute.precision, {"auto", "fp32", "bf16"},
                    "auto takes bf16 if the hardware has it");

@@ -16,8 +16,8 @@ add_executable(qestrel_tests
   trainer/checkpoints_test.cpp trainer/plan_test.cpp trainer/resume_test.cpp trainer/score_test.cpp
   trainer/soak_test.cpp trainer/training_test.cpp)
 target_sources(qestrel_tests PRIVATE
-  trainer/encoder_test.cpp trainer/ensemble_test.cpp trainer/hub_test.cpp trainer/systems_test.cpp
-  trainer/version1_test.cpp)
+  trainer/encoder_test.cpp trainer/ensemble_test.cpp trainer/hub_test.cpp trainer/inference_test.cpp
+  trainer/systems_test.cpp trainer/version1_test.cpp)
 target_link_libraries(qestrel_tests PRIVATE qestrel_kernels)
 target_link_libraries(qestrel_tests PRIVATE qestrel_trainer GTest::gmock GTest::gtest_main rapidcheck)
 target_compile_definitions(qestrel_tests
@@ -28,7 +28,7 @@ gtest_discover_tests(qestrel_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
 
 # These need no files and no other program, and run on each device and precision that the machine has.
 add_executable(qestrel_device_tests fixtures/devices.cpp
-  trainer/decoding_test.cpp trainer/kernels_test.cpp trainer/model_test.cpp)
+  trainer/decoding_test.cpp trainer/fixed_test.cpp trainer/kernels_test.cpp trainer/model_test.cpp)
 target_link_libraries(qestrel_device_tests PRIVATE qestrel_trainer qestrel_kernels GTest::gmock GTest::gtest_main)
 add_test(NAME Devices.Native COMMAND qestrel_device_tests)
 

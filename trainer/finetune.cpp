@@ -9,6 +9,7 @@
 #include "trainer/data/qe_set.h"
 #include "trainer/hub/cache.h"
 #include "trainer/hub/pretrained_encoder.h"
+#include "trainer/infer/int8.h"
 #include "trainer/infer/scoring.h"
 #include "trainer/infer/translation.h"
 #include "trainer/loop/train.h"
@@ -171,12 +172,17 @@ void finetune(const FinetuneOptions& options, const World& world) {
   inputs.init.load_into(*estimator);
   if (!belongings.parts.empty() && !world.root_says([&] { return has_finished(inputs.train(), settings); }))
     inputs.use_pseudo_references(belongings.parts.front(), compute.device, world);
+  const auto conclude = [&] {
+    const Int8Trial int8 = Int8Trial::run(*estimator, belongings.vocabulary, inputs.dev.pairs(), world);
+    return [int8](const fs::path& folder) { int8.write(folder); };
+  };
   train({.model = *estimator,
          .belongings = belongings,
          .pairs = inputs.pairs,
          .settings = settings,
          .validate = [&] { return dev_metrics(*estimator, inputs.dev, world); },
-         .keep_best = true},
+         .keep_best = true,
+         .conclude = conclude},
         inputs.train(), compute, world);
 }
 

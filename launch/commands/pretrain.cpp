@@ -80,6 +80,8 @@ Action pretrain_command(Options& options) {
   options.integer("heads", sizes.heads, {1}, "Attention heads");
   options.integer("layers", sizes.layers, {1}, "In each encoder and decoder");
   options.integer("embedding", sizes.embedding, {1}, "The width of the Bi-RNN's embeddings");
+  options.choice("graphs", given->pretrain.train.graphs, {"auto", "on", "off"},
+                 "CUDA graphs for small passes; auto takes them if they measure faster");
   add_train_options(options, given->pretrain.train);
   const auto wanted = [given] { return with_preset(given->pretrain, given->model, given->preset); };
   return {.run = [wanted](const World& world) { pretrain(wanted(), world); },

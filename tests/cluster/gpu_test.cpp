@@ -41,6 +41,14 @@ TEST_F(Gpu, AResumedRunEndsWithTheSameBytes) {
   EXPECT_TRUE(weights("run") == weights("unbroken"));
 }
 
+TEST_F(Gpu, GraphsChangeNoBit) {
+  for (const char* model : {"bidirectional", "translator"}) {
+    for (const char* graphs : {"on", "off"})
+      succeed(fmt::format("{0} --model {1} --steps 60 --graphs {2} --out {1}-{2}", kTrain, model, graphs));
+    EXPECT_TRUE(weights(model + std::string("-on")) == weights(model + std::string("-off"))) << model;
+  }
+}
+
 TEST_F(Gpu, TheDoctorChecksNcclAndRefusesTwoRanksOnOne) {
   EXPECT_THAT(succeed("qestrel doctor --device cuda"), HasSubstr("NCCL on 1 rank: ok"));
   EXPECT_THAT(succeed(on_one_gpu(2) + "qestrel doctor --collectives mpi"), HasSubstr("MPI on 2 ranks: ok"));

@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include "tests/fixtures/devices.h"
 #include "trainer/checks/kernel_checks.h"
 #include "trainer/loop/optimiser.h"
@@ -11,7 +13,7 @@ TEST_P(Kernel, EachMatchesItsReferenceForwardAndBackward) {
   for (const KernelCheck& check : kernel_checks()) {
     Trial trial(compute);
     check.run(trial);
-    EXPECT_GT(trial.worst_error(), 0) << check.name;
+    EXPECT_GT(trial.comparisons(), 0) << check.name;
     EXPECT_LT(trial.worst_error(), trial.tolerance()) << check.name;
   }
 }
@@ -24,6 +26,17 @@ TEST_P(Kernel, ATrialNoticesAWrongGradientAndANaN) {
   EXPECT_NEAR(trial.worst_error(), 0.5, 1e-6);
   trial.compare(trial.random({8}).fill_(NAN), trial.random({8}));
   EXPECT_EQ(trial.worst_error(), INFINITY);
+}
+
+TEST_P(Kernel, OneThatIsWrongStopsARun) {
+  const std::array<KernelCheck, 2> checks = {kernel_checks().front(), {"doubling", [](Trial& trial) {
+                                                                         const at::Tensor x =
+                                                                             trial.random({8});
+                                                                         trial.compare(x.mul(2.1), x.mul(2));
+                                                                       }}};
+  require_right(std::span(checks).first(1), compute);
+  EXPECT_THAT([&] { require_right(checks, compute); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("doubling is wrong")));
 }
 
 TEST_P(Kernel, DropoutKeepsItsShareAndIsNewForEachStepSiteAndToken) {

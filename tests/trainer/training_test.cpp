@@ -23,8 +23,20 @@ TEST_F(Training, BothStagesLearnAndTheModelIsTheBestOnDev) {
   succeed(std::string(kFinetune) + "--steps 600 --validate-every 50 --schedule inverse-sqrt --out estimator");
   double best = -1;
   for (const Json& line : log("estimator")) best = std::max(best, line["dev_pearson"].get<double>());
-  EXPECT_NEAR(figures_on("qe/dev")["pearson"].get<double>(), best, 1e-4);
+  EXPECT_NEAR(figures_on("qe/dev")["pearson"].get<double>(), best, 0.003);  // It may be scored in int8
   EXPECT_GT(figures_on("qe/test")["pearson"], 0.7);
+}
+
+TEST_F(Training, PassesOfFixedShapesAndDirectionsOnTheirOwnThreadsMakeTheSameUpdate) {
+  make_shards();
+  for (const std::string model : {"bidirectional", "translator"}) {
+    const std::string command =
+        std::string(kPretrain) + "--precision fp32 --steps 20 --log-every 1 --model " + model;
+    succeed(command + " --threads 1 --out plain");
+    succeed(command + " --threads 2 --graphs on --out replayed");
+    expect_same_log("plain", "replayed", 1e-4);
+    succeed("rm -r plain replayed");
+  }
 }
 
 TEST_F(Training, AnEpochConsumesEveryTokenOnce) {

@@ -15,6 +15,7 @@
 #include <numeric>
 
 #include "trainer/checks/gru_checks.h"
+#include "trainer/checks/replay_check.h"
 #include "trainer/kernels/attention.h"
 #include "trainer/kernels/cross_entropy.h"
 #include "trainer/kernels/gather.h"
@@ -145,6 +146,28 @@ void check_cross_attention(Trial& trial) {
   }
 }
 
+void check_decoding(Trial& trial) {
+  constexpr int64_t kHypotheses = 7;
+  for (const int64_t steps : {1, 16, 37}) {
+    for (const int64_t head_dim : {6, 20, 32, 64}) {
+      const at::Tensor qkv = trial.random({kHypotheses, 6 * head_dim});
+      const at::Tensor cache = trial.random({50, 4 * head_dim});
+      const at::Tensor seen = at::randint(50, {kHypotheses, steps}, at::kInt);
+      trial.compare(
+          cached_attention(qkv, cache, seen.to(qkv.device()), 2),
+          plain_attention(exact(qkv).slice(1, 0, 2 * head_dim), exact(cache).index_select(0, seen.flatten()),
+                          Lengths(kHypotheses, 1), Lengths(kHypotheses, steps), 2, false));
+    }
+  }
+  for (const int64_t classes : {8, 200, 4100}) {
+    const at::Tensor logits = trial.random({9, classes});
+    const auto [values, places] = backend_for(logits.device()).largest(logits, 5);
+    trial.compare(values, std::get<0>(exact(logits).topk(5, 1)));
+    trial.compare(logits.gather(1, places), values);
+    trial.compare(log_sums(logits), exact(logits).logsumexp(1));
+  }
+}
+
 void check_cross_entropy(Trial& trial) {
   const at::Tensor states = trial.random({1300, 32});
   Parameter output = trial.parameter({2112, 32}, 0.25);
@@ -260,11 +283,24 @@ constexpr auto kChecks = std::to_array<KernelCheck>({{"linear", check_linear},
                                                      {"GRU with attention", check_attentive_gru},
                                                      {"gathering", check_gathering},
                                                      {"Adam", check_adam},
-                                                     {"Adadelta", check_adadelta}});
+                                                     {"Adadelta", check_adadelta},
+                                                     {"decoding", check_decoding},
+                                                     {"replayed passes", check_replay}});
 
 }  // namespace
 
 std::span<const KernelCheck> kernel_checks() { return kChecks; }
+
+void require_right(std::span<const KernelCheck> checks, const Compute& compute) {
+  for (const KernelCheck& check : checks) {
+    Trial trial(compute);
+    check.run(trial);
+    if (trial.worst_error() <= trial.tolerance()) continue;
+    throw std::runtime_error(fmt::format(
+        "the kernel for {} is wrong by {:.1e} in {} on {}; qestrel doctor checks them all", check.name,
+        trial.worst_error(), compute.precision(), backend_for(compute.device).location()));
+  }
+}
 
 Dropout trial_dropout(const Trial& trial, int64_t tokens, uint32_t step_key, uint32_t site) {
   const at::Device device = trial.compute().device;

@@ -16,6 +16,9 @@ struct KernelCheck {
 
 std::span<const KernelCheck> kernel_checks();
 
+// Throws unless all of them pass on this device.
+void require_right(std::span<const KernelCheck> checks, const Compute& compute);
+
 // A quarter of the elements, for tokens with random keys.
 Dropout trial_dropout(const Trial& trial, int64_t tokens, uint32_t step_key, uint32_t site);
 

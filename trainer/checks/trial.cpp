@@ -30,6 +30,7 @@ Parameter Trial::parameter(at::IntArrayRef shape, double deviation) const {
 }
 
 void Trial::compare(const at::Tensor& actual, const at::Tensor& expected) {
+  ++comparisons_;
   worst_error_ = std::max(worst_error_, relative_error(actual, expected));
 }
 

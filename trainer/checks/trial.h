@@ -20,6 +20,7 @@ class Trial {
 
   const Compute& compute() const { return compute_; }
   double worst_error() const { return worst_error_; }
+  int64_t comparisons() const { return comparisons_; }
   double tolerance() const { return compute_.type == at::kBFloat16 ? 1e-2 : 1e-5; }
 
   at::Tensor random(at::IntArrayRef shape) const;  // Normal values in the compute type
@@ -36,6 +37,7 @@ class Trial {
  private:
   Compute compute_;
   double worst_error_ = 0;
+  int64_t comparisons_ = 0;
 };
 
 }  // namespace qestrel

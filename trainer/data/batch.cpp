@@ -3,6 +3,7 @@
 #include <ATen/ops/empty.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <ranges>
 
@@ -15,17 +16,37 @@ namespace {
 // The matrix libraries prepare a kernel for each number of tokens, so there should be few of those.
 constexpr int64_t kTokenUnit = 32;
 
+// The lengths of the fillers.
+std::vector<int64_t> fillers_for(int64_t sentences, int64_t tokens, Rounding rounding) {
+  if (rounding == Rounding::kFine) return {kTokenUnit - tokens % kTokenUnit};
+  const auto up_to_a_unit = [](int64_t value, int64_t least_unit, int64_t units) {
+    const int64_t unit = std::max(least_unit, int64_t(std::bit_floor(uint64_t(value))) / units);
+    return (value + unit - 1) / unit * unit;
+  };
+  // Both sides have the same sentences. With a sixteenth more, no filler is much longer than they are.
+  const int64_t count = up_to_a_unit(sentences + 1 + sentences / 16, 8, 4) - sentences;
+  const int64_t spare = up_to_a_unit(tokens + count, kTokenUnit, 16) - tokens;
+  std::vector<int64_t> lengths(count);
+  for (int64_t i = 0; i < count; ++i) lengths[i] = (spare + i) / count;
+  return lengths;
+}
+
 // `given` is a range of Pieces.
-Side pack_side(const auto& given, size_t first_number, int32_t boundary, at::Device device) {
+Side pack_side(const auto& given, size_t first_number, int32_t boundary, at::Device device,
+               Rounding rounding) {
   std::vector<const Pieces*> sentences;
   int64_t tokens = 0;
   for (const Pieces& pieces : given) {
     sentences.push_back(&pieces);
     tokens += std::ssize(pieces);
   }
-  const Pieces filler(kTokenUnit - tokens % kTokenUnit, boundary);
-  sentences.push_back(&filler);
-  tokens += std::ssize(filler);
+  const int64_t real = std::ssize(sentences);
+  std::vector<Pieces> fillers;
+  for (const int64_t length : fillers_for(real, tokens, rounding)) fillers.emplace_back(length, boundary);
+  for (const Pieces& filler : fillers) {
+    sentences.push_back(&filler);
+    tokens += std::ssize(filler);
+  }
 
   // One buffer, so one copy to the device: a column of `tokens` for each field, and then the offsets.
   enum Field : uint8_t {
@@ -49,7 +70,7 @@ Side pack_side(const auto& given, size_t first_number, int32_t boundary, at::Dev
     const auto last = int32_t(pieces.size()) - 1;
     for (int32_t j = 0; j <= last; ++j) {
       column(kPieces)[first + j] = pieces[j];
-      column(kGold)[first + j] = &pieces == &filler ? -1 : pieces[j];
+      column(kGold)[first + j] = number >= real ? -1 : pieces[j];
       column(kBefore)[first + j] = j > 0 ? pieces[j - 1] : boundary;
       column(kAfter)[first + last - j] = j < last ? pieces[j + 1] : boundary;
       column(kPosition)[first + j] = j;
@@ -67,6 +88,9 @@ Side pack_side(const auto& given, size_t first_number, int32_t boundary, at::Dev
   const at::Tensor fields = upload(host, device);
   const auto field = [&](Field which) { return fields.narrow(0, which * tokens, tokens); };
   side.sentences = {fields.slice(0, kFields * tokens), std::ranges::max(side.lengths)};
+  if (rounding == Rounding::kCoarse)
+    side.sentences.longest = int64_t(std::bit_ceil(std::max<uint64_t>(side.sentences.longest, 256)));
+  side.fields = fields;
   side.pieces = field(kPieces);
   side.gold = field(kGold);
   side.before = field(kBefore);
@@ -81,13 +105,14 @@ Side pack_side(const auto& given, size_t first_number, int32_t boundary, at::Dev
 
 }  // namespace
 
-Batch pack(const Slice& slice, int32_t boundary, at::Device device) {
-  return {pack_side(slice.pairs | std::views::transform(&Pair::source), slice.first, boundary, device),
-          pack_side(slice.pairs | std::views::transform(&Pair::target), slice.first, boundary, device)};
+Batch pack(const Slice& slice, int32_t boundary, at::Device device, Rounding rounding) {
+  return {
+      pack_side(slice.pairs | std::views::transform(&Pair::source), slice.first, boundary, device, rounding),
+      pack_side(slice.pairs | std::views::transform(&Pair::target), slice.first, boundary, device, rounding)};
 }
 
 Side pack_sentences(const std::vector<Pieces>& sentences, size_t first, int32_t boundary, at::Device device) {
-  return pack_side(sentences, first, boundary, device);
+  return pack_side(sentences, first, boundary, device, Rounding::kFine);
 }
 
 Sentences sentences_of(const std::vector<int64_t>& lengths, at::Device device) {

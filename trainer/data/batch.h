@@ -13,6 +13,7 @@ namespace qestrel {
 struct Side {
   Sentences sentences;
   std::vector<int64_t> lengths;
+  at::Tensor fields;  // All of the tensors, which are views of it
   at::Tensor pieces;
   at::Tensor gold;      // The pieces, but -1 in the filler
   at::Tensor before;    // The piece before each, or the boundary marker
@@ -29,8 +30,11 @@ struct Batch {
   Side target;
 };
 
+// Coarsely, several fillers round the tokens, the sentences and their longest up to very few sizes.
+enum class Rounding : uint8_t { kFine, kCoarse };
+
 // `boundary` is the id that stands before and after each sentence.
-Batch pack(const Slice& slice, int32_t boundary, at::Device device);
+Batch pack(const Slice& slice, int32_t boundary, at::Device device, Rounding rounding = Rounding::kFine);
 
 // The same for one language. `first` is the first sentence's number in the whole batch.
 Side pack_sentences(const std::vector<Pieces>& sentences, size_t first, int32_t boundary, at::Device device);

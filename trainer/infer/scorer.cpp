@@ -1,5 +1,6 @@
 #include "trainer/infer/scorer.h"
 
+#include "trainer/infer/int8.h"
 #include "trainer/infer/scoring.h"
 #include "trainer/infer/translation.h"
 #include "trainer/model/kinds.h"
@@ -12,6 +13,7 @@ class SingleScorer final : public Scorer {
   SingleScorer(const StoredModel& stored, const Vocabulary& vocabulary, const Compute& compute)
       : encoder_(vocabulary), estimator_(make_estimator(stored.config, vocabulary, compute)) {
     estimator_->parameters().load(stored.verified_weights());
+    prepare_for_scoring(*estimator_);
     for (const StoredModel& translator : stored.parts())
       references_ = std::make_unique<PseudoReferences>(translator, compute.device);
   }
@@ -68,7 +70,9 @@ std::unique_ptr<Scorer> open_scorer(const StoredModel& stored, const Compute& co
   stored.require_estimator();
   if (stored.config.architecture == Architecture::kEnsemble)
     return std::make_unique<EnsembleScorer>(stored, compute);
-  return std::make_unique<SingleScorer>(stored, stored.vocabulary(), compute);
+  Compute own = compute;
+  own.int8 |= compute.int8_if_passed && Int8Trial::of(stored).passed();
+  return std::make_unique<SingleScorer>(stored, stored.vocabulary(), own);
 }
 
 }  // namespace qestrel

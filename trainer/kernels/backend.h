@@ -42,6 +42,14 @@ struct Qkv {
   at::Tensor values;
 };
 
+class Recorder {
+ public:
+  virtual ~Recorder() = default;
+
+  // Returns a function that does the device's part of `work`, on the same tensors. It does nothing itself.
+  virtual std::function<void()> record(const std::function<void()>& work) = 0;
+};
+
 // All that differs between the CPU and a GPU.
 class Backend {
  public:
@@ -64,6 +72,8 @@ class Backend {
   virtual Tensors attend(const Qkv& in, const AttentionLayout& layout) const = 0;
   virtual void attend_backward(const Qkv& in, const AttentionLayout& layout, const Tensors& saved,
                                const at::Tensor& grad, const Qkv& grads) const = 0;
+
+  virtual std::unique_ptr<Recorder> recorder() const = 0;
 
   // Makes this rank's device the current one, and sets it up to give the same results every time.
   virtual at::Device open(const World& world) const = 0;

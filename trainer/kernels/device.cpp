@@ -71,6 +71,8 @@ Compute open_inference(const ComputeOptions& options, const World& world) {
   Compute compute = open_compute(around, world);
   compute.fixed = compute.device.is_cpu();
   compute.int8 = int8;
+  compute.int8_if_passed =
+      options.precision == "auto" && on_all_ranks(backend_for(compute.device).has_fast_int8(), world);
   return compute;
 }
 

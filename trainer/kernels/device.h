@@ -15,6 +15,7 @@ struct Compute {
   at::ScalarType type = at::kFloat;
   bool fixed = false;  // On a CPU: the weights are loaded once and never change. See cpu::FixedMatrix
   bool int8 = false;   // Fixed matrices multiply in 8 bits, and `type` is for everything else
+  bool int8_if_passed = false;  // Int8 is fast here, and welcome for a model that has passed its trial
 
   std::string precision() const;
   std::string description(const World& world) const;

@@ -1,5 +1,7 @@
 #include "trainer/kernels/lstm.h"
 
+#include <c10/core/GradMode.h>
+
 #include "trainer/kernels/differentiable.h"
 #include "trainer/kernels/launch.h"
 
@@ -44,6 +46,7 @@ at::Tensor through_time(const Trace& trace, const at::Tensor& hidden_grad, Param
 }  // namespace
 
 at::Tensor lstm(const at::Tensor& from_input, Parameter& recurrent, const std::vector<int64_t>& step_sizes) {
+  const bool with_trace = c10::GradMode::is_enabled();
   return differentiable({from_input}, {&recurrent}, [&]() -> Forward {
     const std::vector<int64_t>& sizes = step_sizes;
     const int64_t tokens = from_input.size(0);
@@ -51,18 +54,19 @@ at::Tensor lstm(const at::Tensor& from_input, Parameter& recurrent, const std::v
     const Projection project(recurrent, /*many=*/true);
     const at::Tensor hidden = from_input.new_empty({tokens, units});
     const at::Tensor from_hidden = recurrent.value.new_zeros({sizes[0], 4 * units});
-    const Trace trace = {from_hidden.new_empty({tokens, 4 * units}),
-                         from_hidden.new_zeros({sizes[0] + tokens, units}),
-                         hidden.new_zeros({tokens, units})};
+    // Without a backward pass to come, each step overwrites the gates and cells of the last, in the cache.
+    const int64_t kept = with_trace ? tokens : 0;
+    const Trace trace = {from_hidden.new_empty({std::max(kept, sizes[0]), 4 * units}),
+                         from_hidden.new_zeros({sizes[0] + kept, units}), hidden.new_zeros({tokens, units})};
     for (int64_t t = 0, first = 0; t < std::ssize(sizes); first += sizes[t++]) {
       if (t > 0)
         project(from_hidden.narrow(0, 0, sizes[t]), trace.previous_hidden.narrow(0, first, sizes[t]));
-      const int64_t cells = sizes[0] + first;
+      const int64_t cells = with_trace ? sizes[0] + first : 0;
       run_rows(hidden, sizes[t], [&]<class T>(T) {
         return rows::LstmCell<T>{data<T>(from_input, first),
                                  data<float>(from_hidden),
-                                 data<float>(trace.cells, cells - sizes[t > 0 ? t - 1 : 0]),
-                                 data<float>(trace.gates, first),
+                                 data<float>(trace.cells, with_trace ? cells - sizes[t > 0 ? t - 1 : 0] : 0),
+                                 data<float>(trace.gates, with_trace ? first : 0),
                                  data<float>(trace.cells, cells),
                                  data<T>(hidden, first),
                                  data<T>(trace.previous_hidden, first + sizes[t]),

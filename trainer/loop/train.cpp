@@ -6,6 +6,7 @@
 #include "cluster/stop_signals.h"
 #include "support/staged.h"
 #include "support/text.h"
+#include "trainer/checks/kernel_checks.h"
 #include "trainer/loop/checkpoints.h"
 #include "trainer/loop/journal.h"
 
@@ -119,10 +120,12 @@ class Loop {
   void finish() {
     const bool chosen = best_.defined() && state_.best_step > 0;
     if (chosen) parameters().assign(best_);
+    const auto add_files = training_.conclude ? training_.conclude() : nullptr;
     world_.watchdog().waiting_for("the model to be written");
     world_.on_root([&] {
       Staged staged(run_.model());
       training_.model.write(staged.make_folder(), parameters().values(), training_.belongings, steps_);
+      if (add_files) add_files(staged.path());
       staged.commit();
     });
     const std::string which = chosen ? fmt::format(", from step {}, the best on dev", state_.best_step) : "";
@@ -164,6 +167,8 @@ void train(const Training& training, const TrainOptions& options, const Compute&
   BatchPlan plan(training.pairs, options.batch_tokens, options.seed);
   const int64_t steps = steps_of(options, plan.steps_per_epoch());
   plan.batch(1);  // Data that is damaged from its start is refused before there is a run folder
+
+  if (compute.device.is_cuda()) require_right(kernel_checks(), compute);
 
   const StopSignals signals;
   RunFolder run(options.out);

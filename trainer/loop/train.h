@@ -20,6 +20,9 @@ struct Training {
   Json settings;                         // What else must stay the same for the run to go on
   std::function<Validation()> validate;  // Called on all ranks; null without a dev set
   bool keep_best = false;                // Finish with the weights of the highest merit, not the last
+
+  // Called on all ranks with the final weights. What it returns adds to the model's folder, on the root.
+  std::function<std::function<void(const fs::path&)>()> conclude;
 };
 
 // The device and precision for the run in options.out. A run keeps the precision that it began with.

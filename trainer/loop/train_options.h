@@ -22,8 +22,9 @@ struct TrainOptions {
   double dropout = 0.1;
   int64_t seed = 1;
   int64_t log_every = 100;
-  int64_t validate_every = 0;  // 0: at the end of each epoch
-  int64_t save_every = 0;      // 0: every five minutes
+  int64_t validate_every = 0;   // 0: at the end of each epoch
+  int64_t save_every = 0;       // 0: every five minutes
+  std::string graphs = "auto";  // As in Replayer
   ComputeOptions compute;
 };
 

@@ -25,6 +25,9 @@ Updater::Updater(Model& model, const TrainOptions& options, int64_t steps, const
       world_(world),
       pass_tokens_(options.pass_tokens > 0 ? options.pass_tokens : model.pass_tokens()),
       optimiser_(model.parameters(), options.optimiser) {
+  const auto* repeatable = dynamic_cast<const RepeatableModel*>(&model);
+  if (repeatable != nullptr && (model.device().is_cuda() || options.graphs == "on"))
+    replayer_.emplace(*repeatable, options.graphs);
   if (!world.launched()) return;
   buckets_.emplace(model.parameters(),
                    backend_for(model.device()).collectives(world, options.compute.collectives),
@@ -45,10 +48,15 @@ Outcome Updater::update(std::span<const Pair> batch, int64_t step_number) {
   const auto passes = passes_of_rank(batch, world_.rank(), world_.size(), pass_tokens_);
   for (const Slice& pass : passes) {
     world_.watchdog().waiting_for("a forward and backward pass");
-    const std::vector<Loss> losses = model_.losses(pass, step);
-    for (int64_t i = 0; i < std::ssize(losses); ++i) sums[i].add_(losses[i].sum);
-    if (buckets_ && &pass == &passes.back()) buckets_->begin(sums);
-    backward(losses);
+    const auto add = [&](const at::Tensor& of_pass) {
+      sums.add_(of_pass);
+      if (buckets_ && &pass == &passes.back()) buckets_->begin(sums);
+    };
+    if (replayer_ && Replayer::suits(pass)) {
+      replayer_->run(pass, step, add);
+    } else {
+      backward_after(model_.losses(pass, step), add);
+    }
   }
   world_.watchdog().waiting_for("the other ranks' gradients");
   if (buckets_) buckets_->finish();

@@ -4,6 +4,7 @@
 
 #include "trainer/loop/buckets.h"
 #include "trainer/loop/optimiser.h"
+#include "trainer/loop/replayer.h"
 #include "trainer/loop/train_options.h"
 #include "trainer/model/model.h"
 
@@ -37,6 +38,7 @@ class Updater {
   int64_t pass_tokens_;
   Optimiser optimiser_;
   std::optional<GradientBuckets> buckets_;
+  std::optional<Replayer> replayer_;
 };
 
 }  // namespace qestrel

@@ -152,6 +152,8 @@ void StoredModel::copy_to(const fs::path& target) const {
   if (config.architecture == Architecture::kEnsemble) return;
   for (const char* name : {ModelConfig::kWeightsName, vocabulary_name(config)})
     fs::copy_file(folder / name, target / name);
+  if (fs::exists(folder / ModelConfig::kInt8Name))
+    fs::copy_file(folder / ModelConfig::kInt8Name, target / ModelConfig::kInt8Name);
 }
 
 int64_t size_of_weights(const fs::path& file) {

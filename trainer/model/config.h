@@ -36,6 +36,7 @@ struct ModelPart {
 struct ModelConfig {
   static constexpr const char* kFileName = "config.json";
   static constexpr const char* kWeightsName = "model.safetensors";
+  static constexpr const char* kInt8Name = "int8.json";
   static constexpr Format kFormat = {"qestrel model", 2};
 
   Architecture architecture = Architecture::kBidirectional;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "trainer/data/plan.h"
+#include "trainer/data/batch.h"
 #include "trainer/kernels/differentiable.h"
 #include "trainer/kernels/step.h"
 #include "trainer/model/config.h"
@@ -53,6 +53,19 @@ class Model {
  private:
   ModelConfig config_;
   Parameters parameters_;
+};
+
+// A model whose kernels depend only on the shapes of a batch, so that their launches can be replayed.
+class RepeatableModel : public Model {
+ public:
+  using Model::Model;
+
+  virtual Batch batch_of(const Slice& slice, Rounding rounding) const = 0;
+  virtual std::vector<Loss> losses_of(const Batch& batch, const Step& step) const = 0;
+
+  std::vector<Loss> losses(const Slice& slice, const Step& step) const final {
+    return losses_of(batch_of(slice, Rounding::kFine), step);
+  }
 };
 
 }  // namespace qestrel

@@ -87,26 +87,42 @@ void Parameters::randomise(uint64_t seed) {
 }
 
 void Parameters::load(const fs::path& path, std::string_view name_prefix) {
-  if (how_.fixed) return map(path);
+  if (how_.fixed) {
+    // Nothing is copied, so the rows of a table that no sentence uses cost neither time nor memory.
+    const Safetensors file(path);
+    for (Slot& slot : slots_) fix(slot, file.tensor(slot.parameter.name, slot.shape));
+    return;
+  }
   NamedTensors tensors = named(values_);
   std::erase_if(tensors, [&](const auto& entry) { return !entry.first.starts_with(name_prefix); });
   read_safetensors(path, tensors);
   assign(values_);
 }
 
-// Nothing is copied, so the rows of a table that no sentence uses cost neither time nor memory.
-void Parameters::map(const fs::path& path) {
-  const Safetensors file(path);
-  for (Slot& slot : slots_) {
-    Parameter& parameter = slot.parameter;
-    parameter.value = file.tensor(parameter.name, slot.shape).to(at::kFloat);
-    if (slot.shape.size() == 2) {
-      parameter.fixed = std::make_shared<cpu::FixedMatrix>(parameter.value, how_.int8);
-      parameter.compute = at::empty(slot.shape, at::device(at::kMeta).dtype(how_.type));
-    } else {
-      parameter.compute = parameter.value.to(how_.type);
-    }
+void Parameters::fix_to(const Parameters& trained) {
+  for (size_t i = 0; i < slots_.size(); ++i) fix(slots_[i], trained.slots_.at(i).parameter.value);
+}
+
+void Parameters::fix(Slot& slot, const at::Tensor& value) const {
+  Parameter& parameter = slot.parameter;
+  parameter.value = value.to(at::kCPU, at::kFloat);
+  if (slot.shape.size() == 2) {
+    parameter.fixed = std::make_shared<cpu::FixedMatrix>(parameter.value, how_.int8);
+    parameter.compute = at::empty(slot.shape, at::device(at::kMeta).dtype(how_.type));
+  } else {
+    parameter.compute = parameter.value.to(how_.type);
   }
+}
+
+void Parameters::calibrate(const std::function<void()>& pass) {
+  const auto set = [&](bool calibrating) {
+    for (const Slot& slot : slots_) {
+      if (slot.parameter.fixed) slot.parameter.fixed->calibrating = calibrating;
+    }
+  };
+  set(true);
+  pass();
+  set(false);
 }
 
 void Parameters::assign(const at::Tensor& flat) {

@@ -44,13 +44,18 @@ class Parameters {
   Parameter& declare(std::string name, std::vector<int64_t> shape, Start start);
   void end_group(double rate_factor);  // Of the parameters declared since the last group
 
-  // After the last group. Fixed weights get no buffers, and load() is all that can be done with them.
+  // After the last group. Fixed weights get no buffers, and come from load() or fix_to().
   void allocate(const Compute& compute);
   void allocate_gradients();
 
   void randomise(uint64_t seed);
   void load(const fs::path& path, std::string_view name_prefix = "");  // Those whose names start so
   void assign(const at::Tensor& flat);                                 // Those that it holds
+
+  void fix_to(const Parameters& trained);  // Of the same model
+
+  // For int8, before any other pass: `pass` runs the model on some fixed input. See cpu::FixedMatrix.
+  void calibrate(const std::function<void()>& pass);
 
   at::Tensor zeros() const;  // A new fp32 buffer, from the first trained parameter on
 
@@ -67,7 +72,7 @@ class Parameters {
   const at::Tensor& grads() const { return grads_; }
 
  private:
-  void map(const fs::path& path);
+  void fix(Slot& slot, const at::Tensor& value) const;
   at::Tensor view_of(const at::Tensor& flat, const Slot& slot) const;
 
   int64_t stored_bytes_;

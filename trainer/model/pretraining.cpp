@@ -3,7 +3,7 @@
 namespace qestrel {
 
 Pretraining::Pretraining(const ModelConfig& config, const Compute& compute)
-    : Model(config), predictors_(parameters(), config, 1) {
+    : RepeatableModel(config), predictors_(parameters(), config, 1) {
   parameters().allocate(compute);
 }
 
@@ -16,8 +16,11 @@ std::vector<Term> Pretraining::terms(std::span<const Pair> batch) const {
   return terms;
 }
 
-std::vector<Loss> Pretraining::losses(const Slice& slice, const Step& step) const {
-  const Batch batch = pack(slice, config().boundary(), device());
+Batch Pretraining::batch_of(const Slice& slice, Rounding rounding) const {
+  return pack(slice, config().boundary(), device(), rounding);
+}
+
+std::vector<Loss> Pretraining::losses_of(const Batch& batch, const Step& step) const {
   std::vector<Loss> losses(2);
   const auto branch = [&](int term, const Predictor& predictor, const Side& given, const Side& predicted) {
     return [&, term] {

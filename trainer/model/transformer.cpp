@@ -98,12 +98,13 @@ Embedding::Embedding(const Scope& scope, int64_t rows, int64_t dim)
 
 at::Tensor Embedding::positions_up_to(int64_t longest) const {
   const std::scoped_lock lock(growing_);
-  if (!sinusoids_.defined() || sinusoids_.size(0) < longest) {
+  if (sinusoids_.empty() || sinusoids_.back().size(0) < longest) {
     const int64_t dim = table_.value.size(1);
     const auto table = sinusoids(int64_t(std::bit_ceil(uint64_t(longest))), dim);
-    sinusoids_ = upload_floats(table, table_.value.device()).view({-1, dim}).to(table_.compute.scalar_type());
+    sinusoids_.push_back(
+        upload_floats(table, table_.value.device()).view({-1, dim}).to(table_.compute.scalar_type()));
   }
-  return sinusoids_;
+  return sinusoids_.back();
 }
 
 at::Tensor Embedding::operator()(const at::Tensor& pieces, const at::Tensor& positions,

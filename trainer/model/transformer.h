@@ -92,7 +92,7 @@ class Embedding {
 
   Parameter& table_;
   mutable std::mutex growing_;
-  mutable at::Tensor sinusoids_;  // Grows with the longest sentence seen
+  mutable Tensors sinusoids_;  // Ever longer. A recorded graph may still read an earlier one
 };
 
 }  // namespace qestrel

@@ -5,7 +5,7 @@
 namespace qestrel {
 
 Translator::Translator(const ModelConfig& config, const Compute& compute)
-    : Model(config),
+    : RepeatableModel(config),
       embed_({parameters(), "translator"}, config.table_rows(), config.sizes.dim),
       encoder_({parameters(), "translator.encoder"}, config.sizes, Transformer::Role::kEncoder),
       decoder_({parameters(), "translator.decoder"}, config.sizes, Transformer::Role::kDecoder) {
@@ -23,10 +23,14 @@ std::vector<Term> Translator::terms(std::span<const Pair> batch) const {
   return {term};
 }
 
-std::vector<Loss> Translator::losses(const Slice& slice, const Step& step) const {
+Batch Translator::batch_of(const Slice& slice, Rounding rounding) const {
   std::vector<Pair> ended(slice.pairs.begin(), slice.pairs.end());
   for (Pair& pair : ended) pair.target.push_back(config().boundary());
-  const auto [source, target] = pack({ended, slice.first}, config().boundary(), device());
+  return pack({ended, slice.first}, config().boundary(), device(), rounding);
+}
+
+std::vector<Loss> Translator::losses_of(const Batch& batch, const Step& step) const {
+  const auto& [source, target] = batch;
   const Memory memory = {encode(source, step), &source};
   const at::Tensor states =
       decoder_(embed_(target.before, target.position, target.sentences.longest), target, step, memory);

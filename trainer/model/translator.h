@@ -7,12 +7,13 @@ namespace qestrel {
 
 // An ordinary transformer from source to target. One table embeds both sides and is the output matrix.
 // The boundary marker starts the decoder, and ends a translation.
-class Translator final : public Model {
+class Translator final : public RepeatableModel {
  public:
   Translator(const ModelConfig& config, const Compute& compute);
 
   std::vector<Term> terms(std::span<const Pair> batch) const override;
-  std::vector<Loss> losses(const Slice& slice, const Step& step) const override;
+  Batch batch_of(const Slice& slice, Rounding rounding) const override;
+  std::vector<Loss> losses_of(const Batch& batch, const Step& step) const override;
 
   DecoderCache begin(const std::vector<Pieces>& sources) const;
 

@@ -45,6 +45,11 @@ void run_apart(size_t count, const std::function<void(size_t)>& task) {
   }
 }
 
+// A CPU has no launches to save. This lets all but the recording itself be tested on one.
+struct Repeater final : Recorder {
+  std::function<void()> record(const std::function<void()>& work) override { return work; }
+};
+
 class CpuBackend final : public Backend {
  public:
   void run_rows(const rows::Kernel& kernel, int64_t count) const override { cpu::run_rows(kernel, count); }
@@ -80,6 +85,8 @@ class CpuBackend final : public Backend {
                        const at::Tensor& grad, const Qkv& grads) const override {
     cpu::attend(attention_problem(in, layout, grad, grads));
   }
+
+  std::unique_ptr<Recorder> recorder() const override { return std::make_unique<Repeater>(); }
 
   at::Device open(const World& /*world*/) const override {
     // Otherwise malloc returns each large tensor to the system, and its successor pays a fault for every

@@ -42,16 +42,22 @@ struct Lanes {
   template <class Join, class F, class... In>
   static float fold(int n, float start, Join join, F f, const In*... in) {
     constexpr int kLanes = 32;
-    std::array<float, kLanes> partial{};
-    partial.fill(start);
-    int done = 0;
+    if (n < kLanes) return one_by_one(0, n, start, join, f, in...);
+    std::array<float, kLanes> partial;  // NOLINT(cppcoreguidelines-pro-type-member-init): zeroing it is slow
+#pragma omp simd
+    for (int i = 0; i < kLanes; ++i) partial[i] = join(start, f(i, rows::load(in[i])...));
+    int done = kLanes;
     for (; done + kLanes <= n; done += kLanes) {
 #pragma omp simd
       for (int i = 0; i < kLanes; ++i)
         partial[i] = join(partial[i], f(done + i, rows::load(in[done + i])...));
     }
-    float result = halve<kLanes / 2>(partial.data(), join);
-    for (; done < n; ++done) result = join(result, f(done, rows::load(in[done])...));
+    return one_by_one(done, n, halve<kLanes / 2>(partial.data(), join), join, f, in...);
+  }
+
+  template <class Join, class F, class... In>
+  static float one_by_one(int first, int end, float result, Join join, F f, const In*... in) {
+    for (int i = first; i < end; ++i) result = join(result, f(i, rows::load(in[i])...));
     return result;
   }
 

@@ -35,13 +35,22 @@ struct Scaled {
   at::Tensor scales;  // [rows]; undefined unless the values are int8
 };
 
-Scaled quantised(const at::Tensor& x, int levels) {
+Scaled quantised(const at::Tensor& x, const at::Tensor& factors, int levels) {
   Scaled result = {at::empty(x.sizes(), at::kChar), at::empty({x.size(0)}, at::kFloat)};
   qestrel::run_rows(x, x.size(0), [&]<class T>(T) {
-    return rows::Quantise<T>{data<T>(x), data<int8_t>(result.values), data<float>(result.scales),
-                             int(x.size(1)), float(levels)};
+    return rows::Quantise<T>{
+        data<T>(x),     data<float>(factors), data<int8_t>(result.values), data<float>(result.scales),
+        int(x.size(1)), float(levels)};
   });
   return result;
+}
+
+// The root of how far each column exceeds the median one, as in SmoothQuant (Xiao et al., 2023).
+// Undefined if none stands out, or if there are too few rows to tell.
+at::Tensor excess_of_columns(const at::Tensor& x) {
+  const at::Tensor largest = x.abs().amax(0).to(at::kFloat);
+  const at::Tensor excess = largest.div(largest.median().clamp_min(1e-6)).clamp_min(1);
+  return x.size(0) >= 16 && excess.max().item<float>() > 4 ? excess.sqrt() : at::Tensor();
 }
 
 }  // namespace
@@ -53,17 +62,23 @@ void matmul(const at::Tensor& out, const at::Tensor& a, const at::Tensor& b, con
   multiply(product, {out.data_ptr(), a.data_ptr(), b.data_ptr(), data<char>(epilogue.bias)});
 }
 
+void FixedMatrix::prepare(const at::Tensor& x) {
+  const int64_t n = weight_.size(0);
+  const int64_t k = weight_.size(1);
+  // A layer that narrows reads a sparse activation, whose large columns differ from token to token.
+  const at::Tensor growth = calibrating && n >= k ? excess_of_columns(x) : at::Tensor();
+  if (growth.defined()) input_factors_ = growth.reciprocal();
+  // Without VNNI, pairs of products are summed in 16 bits, which a weight of 8 bits could overflow.
+  const Scaled b = int8_ ? quantised(weight_, growth, has_native_int8() ? 127 : 63) : Scaled{weight_};
+  const Element element = int8_ ? Element::kInt8 : element_of(x);
+  packed_ = at::empty({packed_bytes(n, k, element)}, at::kByte);
+  pack(n, k, element_of(b.values), b.values.data_ptr(), element, packed_.data_ptr());
+  scales_ = b.scales;
+}
+
 void FixedMatrix::multiply(const at::Tensor& out, const at::Tensor& x, const Epilogue& epilogue) {
-  const Scaled a = int8_ ? quantised(x, 127) : Scaled{x};
-  std::call_once(prepared_, [&] {
-    // Without VNNI, pairs of products are summed in 16 bits, which a weight of 8 bits could overflow.
-    const Scaled b = int8_ ? quantised(weight_, has_native_int8() ? 127 : 63) : Scaled{weight_};
-    const int64_t n = weight_.size(0);
-    const int64_t k = weight_.size(1);
-    packed_ = at::empty({packed_bytes(n, k, element_of(a.values))}, at::kByte);
-    pack(n, k, element_of(b.values), b.values.data_ptr(), element_of(a.values), packed_.data_ptr());
-    scales_ = b.scales;
-  });
+  std::call_once(prepared_, [&] { prepare(x); });
+  const Scaled a = int8_ ? quantised(x, input_factors_, 127) : Scaled{x};
   const Epilogue fused = int8_ ? Epilogue() : epilogue;
   cpu::multiply(product_of(out, a.values, fused), {out.data_ptr(), a.values.data_ptr(), packed_.data_ptr(),
                                                    data<char>(fused.bias), data<float>(scales_)});

@@ -20,12 +20,19 @@ class FixedMatrix {
   // Threads may share the matrix.
   void multiply(const at::Tensor& out, const at::Tensor& x, const Epilogue& epilogue);
 
+  // While this is set, the first x is taken as typical. A pretrained encoder has a few columns that are large
+  // for every token and would leave the rest few of the 8 bits. Part of their size moves into the weights.
+  bool calibrating = false;
+
  private:
+  void prepare(const at::Tensor& x);
+
   at::Tensor weight_;
   bool int8_;
   std::once_flag prepared_;
   at::Tensor packed_;
   at::Tensor scales_;
+  at::Tensor input_factors_;
 };
 
 }  // namespace qestrel::cpu

@@ -12,6 +12,7 @@
 #include <cstdlib>
 
 #include "cluster/devices.h"
+#include "trainer/kernels/cuda/graphs.h"
 #include "trainer/kernels/cuda/library_attention.h"
 #include "trainer/kernels/cuda/run_rows.h"
 #include "trainer/kernels/cuda/sentence_attention.h"
@@ -88,6 +89,8 @@ class CudaBackend final : public Backend {
         {saved[0].data_ptr(), saved[0].stride(0)}, data<float>(saved[1]), data<float>(mean_grads)};
     cuda::sentence_attention(attention_problem(in, layout, grad, grads), trace, stream());
   }
+
+  std::unique_ptr<Recorder> recorder() const override { return cuda::graph_recorder(); }
 
   at::Device open(const World& world) const override {
     const auto index = c10::DeviceIndex(device_of_rank(world.local_rank(), c10::cuda::device_count()));

@@ -73,9 +73,15 @@ struct AddNorm {
         lanes.map(dim, sum + at, [=](int i, float b) { return keep(i) * b; }, branch + at);
       }
     });
-    const float mean = lanes.sum(dim, Same(), sum + at) / float(dim);
-    const float squares = lanes.sum(dim, [=](int, float x) { return (x - mean) * (x - mean); }, sum + at);
-    const float scale = 1 / sqrtf(squares / float(dim) + epsilon);
+    // Neither sum waits for the other, which in a short row takes as long as all else. The squares are of
+    // distances from a rough mean, so that little cancels.
+    lanes.share();
+    const float share = 1 / float(dim);
+    const float rough = 0.25F * ((sum[at] + sum[at + 1]) + (sum[at + 2] + sum[at + 3]));
+    const float mean = share * lanes.sum(dim, Same(), sum + at);
+    const float squares = lanes.sum(dim, [=](int, float x) { return (x - rough) * (x - rough); }, sum + at);
+    const float variance = share * squares - (mean - rough) * (mean - rough);
+    const float scale = 1 / sqrtf((variance < 0 ? 0 : variance) + epsilon);
     const auto normalise = [=](int, float x, float g, float b) { return (x - mean) * scale * g + b; };
     lanes.map(dim, normed + at, normalise, sum + at, gain, bias);
     if (lanes.first()) {

@@ -8,6 +8,7 @@ namespace qestrel::rows {
 template <class T>
 struct Quantise {
   const T* input;
+  const float* factors;  // [dim], by which the input is first multiplied; may be null
   int8_t* output;
   float* scales;  // [rows]
   int dim;
@@ -15,10 +16,14 @@ struct Quantise {
 
   template <class Lanes>
   QESTREL_HOST_DEVICE void operator()(Lanes lanes, int64_t row) const {
-    const float largest = lanes.max(dim, [](int, float x) { return fabsf(x); }, input + row * dim);
-    const float factor = largest > 1e-30F ? levels / largest : 0;
-    lanes.map(dim, output + row * dim, [=](int, float x) { return x * factor; }, input + row * dim);
-    if (lanes.first()) scales[row] = largest / levels;
+    const auto round = [&](auto value, const auto*... in) {
+      const float largest = lanes.max(dim, [=](int, auto... x) { return fabsf(value(x...)); }, in...);
+      const float stretch = largest > 1e-30F ? levels / largest : 0;
+      lanes.map(dim, output + row * dim, [=](int, auto... x) { return value(x...) * stretch; }, in...);
+      if (lanes.first()) scales[row] = largest / levels;
+    };
+    if (factors == nullptr) return round([](float x) { return x; }, input + row * dim);
+    round([](float x, float factor) { return x * factor; }, input + row * dim, factors);
   }
 };
 
