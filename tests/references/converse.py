@@ -1,7 +1,7 @@
 """converse.py SOURCES TRANSLATIONS HOW COMMAND...: keeps a command open, and asks it one line at a time.
 
-HOW is `fifos` (the named pipes src and mt, opened in the other order), `table` (standard input, with a header),
-`bare` (the same without one) or `sources` (those alone).
+HOW is `fifos` (the named pipes src and mt, opened in the other order), `table` (standard input, with a
+header), `bare` (the same without one) or `sources` (those alone).
 """
 
 import os
