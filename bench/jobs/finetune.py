@@ -37,5 +37,5 @@ def cases(suite: Suite) -> Iterator[Case]:
 
 
 def bert_cases(suite: Suite) -> Iterator[Case]:
-    for size, pairs in suite.counts(cpu=(60, 500), cuda=(1000, 20_000)):
+    for size, pairs in suite.counts(cpu=(100, 1000), cuda=(1000, 20_000)):
         yield case(suite, size, pairs, suite.inputs.encoder, bert=True)

@@ -24,6 +24,7 @@ void Replayer::run(const Slice& pass, const Step& step, const OnSums& on_sums) {
   const auto& [source, target] = batch;
   const std::array key = {source.pieces.size(0), target.pieces.size(0), std::ssize(source.lengths),
                           source.sentences.longest, target.sentences.longest};
+  if (when_ == "off") shapes_.clear();
   if (when_ == "off" || (shapes_.size() >= kMostShapes && !shapes_.contains(key)))
     return backward_after(model_.losses_of(batch, step), on_sums);
   Shape& shape = shapes_[key];

@@ -19,8 +19,9 @@ class Replayer {
   // `when` is on, off, or auto: if replaying a pass measures faster than launching it.
   Replayer(const RepeatableModel& model, std::string when) : model_(model), when_(std::move(when)) {}
 
-  // Filling a larger pass up to a fixed shape would cost more than its launches do.
-  static bool suits(const Slice& pass) { return count_tokens(pass.pairs) <= 16384; }
+  // Filling a larger pass up to a fixed shape would cost more than its launches do. And the graphs hold
+  // memory of their own.
+  bool suits(const Slice& pass) const { return count_tokens(pass.pairs) <= most_tokens_; }
 
   // The forward and the backward pass.
   void run(const Slice& pass, const Step& step, const OnSums& on_sums);
@@ -41,6 +42,7 @@ class Replayer {
 
   const RepeatableModel& model_;
   std::string when_;
+  int64_t most_tokens_ = std::min<int64_t>(16384, model_.pass_tokens() / 4);
   std::unique_ptr<Recorder> recorder_ = backend_for(model_.device()).recorder();
   Step step_;        // These two serve all graphs
   at::Tensor sums_;  // [terms]

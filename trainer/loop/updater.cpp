@@ -52,7 +52,7 @@ Outcome Updater::update(std::span<const Pair> batch, int64_t step_number) {
       sums.add_(of_pass);
       if (buckets_ && &pass == &passes.back()) buckets_->begin(sums);
     };
-    if (replayer_ && Replayer::suits(pass)) {
+    if (replayer_ && replayer_->suits(pass)) {
       replayer_->run(pass, step, add);
     } else {
       backward_after(model_.losses(pass, step), add);

@@ -29,6 +29,10 @@ memory::desc matrix(int64_t rows, int64_t columns, Element element,
   return {{rows, columns}, type_of(element), order};
 }
 
+memory::desc plain_b(const Product& p, Element element) {
+  return {{p.k, p.n}, type_of(element), memory::dims{p.b_row_stride, p.b_column_stride}};
+}
+
 // oneDNN's choice may go by the rows and threads of a product. The first one stands for all.
 memory::desc packed_layout(int64_t n, int64_t k, Element element) {
   static std::mutex mutex;
@@ -75,10 +79,7 @@ class Kernels {
 
   Kernel make(const Product& p) {
     const memory::desc a({p.m, p.k}, type_of(p.operands), memory::dims{p.a_row_stride, p.a_column_stride});
-    const memory::desc b =
-        p.b_row_stride == 0
-            ? packed_layout(p.n, p.k, p.operands)
-            : memory::desc({p.k, p.n}, type_of(p.operands), memory::dims{p.b_row_stride, p.b_column_stride});
+    const memory::desc b = p.b_row_stride == 0 ? packed_layout(p.n, p.k, p.operands) : plain_b(p, p.operands);
     const memory::desc out({p.m, p.n}, type_of(p.out), memory::dims{p.out_row_stride, 1});
     const memory::desc bias = p.bias != Element::kNone ? matrix(1, p.n, p.bias) : memory::desc();
     std::map<int, memory::desc> shapes = {{DNNL_ARG_SRC, a}, {DNNL_ARG_WEIGHTS, b}, {DNNL_ARG_DST, out}};
@@ -121,13 +122,11 @@ void multiply(const Product& product, const Operands& operands) {
   kernels.run(product, operands);
 }
 
-int64_t packed_bytes(int64_t n, int64_t k, Element element) {
-  return int64_t(packed_layout(n, k, element).get_size());
-}
+int64_t packed_bytes(const Product& p) { return int64_t(packed_layout(p.n, p.k, p.operands).get_size()); }
 
-void pack(int64_t n, int64_t k, Element from_element, void* from, Element element, void* to) {
-  memory plain(matrix(k, n, from_element, memory::format_tag::ba), engine(), from);
-  memory packed(packed_layout(n, k, element), engine(), to);
+void pack(const Product& p, Element from_element, void* from, void* to) {
+  memory plain(plain_b(p, from_element), engine(), from);
+  memory packed(packed_layout(p.n, p.k, p.operands), engine(), to);
   dnnl::stream stream(engine());
   dnnl::reorder(plain, packed).execute(stream, plain, packed);
   stream.wait();

@@ -26,10 +26,9 @@ struct Operands {
 
 void multiply(const Product& product, const Operands& operands);
 
-// Copies b^T, which is [n, k], into the layout that the kernels read. They do that for any other b, each
-// time.
-int64_t packed_bytes(int64_t n, int64_t k, Element element);
-void pack(int64_t n, int64_t k, Element from_element, void* from, Element element, void* to);
+// Copies a product's b, whose elements are of the kind `from_element`, into the layout that its kernel reads.
+int64_t packed_bytes(const Product& product);
+void pack(const Product& product, Element from_element, void* from, void* to);
 
 // Whether the processor multiplies this type itself, and whether oneDNN can at least emulate bf16.
 bool has_native_bf16();

@@ -30,6 +30,19 @@ Product product_of(const at::Tensor& out, const at::Tensor& a, const Epilogue& e
           .accumulate = epilogue.accumulate};
 }
 
+Product with_strides_of(const at::Tensor& b, Product product) {
+  product.b_row_stride = b.stride(0);
+  product.b_column_stride = b.stride(1);
+  return product;
+}
+
+at::Tensor packed(const at::Tensor& b, Element element) {
+  const Product product = with_strides_of(b, {.n = b.size(1), .k = b.size(0), .operands = element});
+  at::Tensor result = at::empty({packed_bytes(product)}, at::kByte);
+  pack(product, element_of(b), b.data_ptr(), result.data_ptr());
+  return result;
+}
+
 struct Scaled {
   at::Tensor values;
   at::Tensor scales;  // [rows]; undefined unless the values are int8
@@ -56,23 +69,22 @@ at::Tensor excess_of_columns(const at::Tensor& x) {
 }  // namespace
 
 void matmul(const at::Tensor& out, const at::Tensor& a, const at::Tensor& b, const Epilogue& epilogue) {
-  Product product = product_of(out, a, epilogue);
-  product.b_row_stride = b.stride(0);
-  product.b_column_stride = b.stride(1);
-  multiply(product, {out.data_ptr(), a.data_ptr(), b.data_ptr(), data<char>(epilogue.bias)});
+  const Product product = product_of(out, a, epilogue);
+  // oneDNN packs b again for each band of rows. In a backward pass of wide layers, once is faster.
+  const bool once = product.m >= 512 && b.numel() >= 1 << 18 && b.stride(1) == 1;
+  const at::Tensor right = once ? packed(b, product.operands) : b;
+  multiply(once ? product : with_strides_of(b, product),
+           {out.data_ptr(), a.data_ptr(), right.data_ptr(), data<char>(epilogue.bias)});
 }
 
 void FixedMatrix::prepare(const at::Tensor& x) {
-  const int64_t n = weight_.size(0);
-  const int64_t k = weight_.size(1);
   // A layer that narrows reads a sparse activation, whose large columns differ from token to token.
-  const at::Tensor growth = calibrating && n >= k ? excess_of_columns(x) : at::Tensor();
+  const at::Tensor growth =
+      calibrating && weight_.size(0) >= weight_.size(1) ? excess_of_columns(x) : at::Tensor();
   if (growth.defined()) input_factors_ = growth.reciprocal();
   // Without VNNI, pairs of products are summed in 16 bits, which a weight of 8 bits could overflow.
   const Scaled b = int8_ ? quantised(weight_, growth, has_native_int8() ? 127 : 63) : Scaled{weight_};
-  const Element element = int8_ ? Element::kInt8 : element_of(x);
-  packed_ = at::empty({packed_bytes(n, k, element)}, at::kByte);
-  pack(n, k, element_of(b.values), b.values.data_ptr(), element, packed_.data_ptr());
+  packed_ = packed(b.values.t(), int8_ ? Element::kInt8 : element_of(x));
   scales_ = b.scales;
 }
 

@@ -1,6 +1,7 @@
 #include "trainer/kernels/cuda/graphs.h"
 
 #include <ATen/cuda/CUDAGraph.h>
+#include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAGuard.h>
 
 namespace qestrel::cuda {
@@ -10,6 +11,7 @@ namespace {
 class GraphRecorder final : public Recorder {
  public:
   std::function<void()> record(const std::function<void()>& work) override {
+    c10::cuda::CUDACachingAllocator::emptyCache();  // While recording, no memory can be given back
     const auto graph = std::make_shared<at::cuda::CUDAGraph>();
     const c10::cuda::CUDAStreamGuard recording(stream_);
     // Other threads may go on calling CUDA, to poll NCCL or to save a checkpoint.
