@@ -22,7 +22,7 @@ constexpr size_t kMaxMemberName = 1024;
 class FileStream final : public ByteStream {
  public:
   explicit FileStream(const TextFile& file)
-      : file_(File::open(file.path == "-" ? "/dev/stdin" : file.path)), on_pause_(file.on_pause) {}
+      : file_(file.path == "-" ? File::standard_input() : File::open(file.path)), on_pause_(file.on_pause) {}
 
   size_t read(std::span<char> buffer) override {
     if (on_pause_ && !file_.is_readable(0)) on_pause_();

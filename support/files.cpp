@@ -36,6 +36,12 @@ File File::append(const fs::path& path) {
   return file;
 }
 
+File File::standard_input() {
+  File file("standard input", fdopen(dup(STDIN_FILENO), "r"));
+  if (!file.stream_) throw InputError("standard input is closed");
+  return file;
+}
+
 File File::standard_output() {
   File file("standard output", fdopen(dup(STDOUT_FILENO), "w"));
   if (!file.stream_) file.fail("write");

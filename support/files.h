@@ -20,6 +20,7 @@ class File {
   static File open(const fs::path& path);
   static File create(const fs::path& path);
   static File append(const fs::path& path);
+  static File standard_input();
   static File standard_output();
 
   size_t read(std::span<char> buffer);       // Fills the buffer, unless the file ends first

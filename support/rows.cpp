@@ -109,7 +109,10 @@ void RowReader::skip(size_t lines) {
 RowReader::Fit RowReader::complete(std::string& row, size_t& ahead, Cells& cells, Signs* signs) {
   Fit fit = split_enclosed(row, dialect_.separator, cells, signs);
   for (size_t lines = 1; fit == Fit::kOpen && lines < kMaxRowLines && row.size() <= kMaxLineBytes; ++lines) {
-    if (peek(ahead, /*needed=*/dialect_.separator != '\t') == nullptr) break;
+    // In TSV a quote may be text, and with a tab after it, it is.
+    const bool goes_on =
+        dialect_.quotes == Dialect::Quotes::kEnclose && row.find('\t', row.rfind('"')) == std::string::npos;
+    if (peek(ahead, /*needed=*/dialect_.separator != '\t' || goes_on) == nullptr) break;
     row += '\n' + *peek(ahead++);
     fit = split_enclosed(row, dialect_.separator, cells, signs);
   }

@@ -86,7 +86,8 @@ Table::Table(RowReader rows, std::vector<Column> wanted, const std::vector<std::
 }
 
 bool Table::find_header(const std::vector<Column>& named) {
-  for (size_t ahead = 0; ahead <= kMaxTitleLines && rows_.peek(ahead) != nullptr; ++ahead) {
+  const bool needed = std::ranges::count(numbers_, kAbsent) == std::ssize(numbers_);
+  for (size_t ahead = 0; ahead <= kMaxTitleLines && rows_.peek(ahead, needed) != nullptr; ++ahead) {
     const std::string& line = *rows_.peek(ahead);
     for (const char separator : separators_of(line)) {
       if (!names_all(cells_of_line(line, separator), named)) continue;

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "shard/detokenise.h"
 #include "shard/normalise.h"
 #include "tests/fixtures/devices.h"
@@ -84,6 +86,24 @@ TEST(Detokenise, GivesOrdinaryTextBack) {
     const std::string tokens = normalise(text);
     EXPECT_EQ(detokenise(tokens), text);
   }
+}
+
+TEST(CoarseBatches, TakeFewShapesThatFitTheirSentences) {
+  std::set<std::array<int64_t, 3>> shapes;
+  for (const int pairs : {0, 1, 3, 100, 101, 102, 103, 104}) {
+    const std::vector<Pair> batch(pairs, {Pieces(20, 1), Pieces(1, 2)});
+    const auto [source, target] = pack({batch}, 9, at::kCPU, Rounding::kCoarse);
+    EXPECT_EQ(source.lengths.size(), target.lengths.size());
+    EXPECT_EQ(source.gold.ge(0).sum().item<int>(), 20 * pairs);
+    for (const Side& side : {source, target}) {
+      EXPECT_THAT(side.lengths,
+                  testing::Each(testing::AllOf(testing::Ge(1), testing::Le(side.sentences.longest))));
+      EXPECT_LE(side.sentences.longest, side.pieces.size(0));
+    }
+    if (pairs >= 100)
+      shapes.insert({source.pieces.size(0), std::ssize(source.lengths), source.sentences.longest});
+  }
+  EXPECT_LE(shapes.size(), 2);
 }
 
 TEST(JoinedPairs, ALongPairIsCutIntoWindowsThatHoldEveryPiece) {

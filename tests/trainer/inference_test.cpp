@@ -38,6 +38,21 @@ TEST_F(Inference, AProgramThatKeepsScoreOpenGetsEachAnswerBeforeItAsksAgain) {
   }
 }
 
+TEST_F(Inference, ATableThatStallsAnywhereOrComesThroughASocketGivesTheScoresOfItsFile) {
+  make_estimator();
+  write_file("sheet.tsv", "A title\n\"source\"\t\"mt\"\nbab\t\"kak\nlak\"\n\"dab\nbab\"\tkak\n");
+  const std::string command = std::string(kScore) + "--precision fp32 --src ";
+  const auto expected = Pointwise(DoubleNear(1e-5), numbers(succeed(command + "sheet.tsv")));
+  EXPECT_THAT(numbers(succeed(R"(while IFS= read -r line; do echo "$line"; sleep 0.7; done <sheet.tsv | )" +
+                              command + "-")),
+              expected);
+  const std::string through_socket =
+      "python -c \"import socket, subprocess, sys; a, b = socket.socketpair(); "
+      "a.sendall(sys.stdin.buffer.read()); a.close(); "
+      "sys.exit(subprocess.run(sys.argv[1:], stdin=b).returncode)\" ";
+  EXPECT_THAT(numbers(succeed(through_socket + command + "- <sheet.tsv")), expected);
+}
+
 TEST_F(Inference, TranslateAnswersLineByLineTooAndAnyThreadsOrRanksGiveTheSameText) {
   make_predictor();
   succeed(std::string(kPretrain) + "--model translator --steps 150 --out translator");

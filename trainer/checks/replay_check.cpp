@@ -29,7 +29,7 @@ void check_replay(Trial& trial) {
   model.parameters().randomise(1);
   model.parameters().allocate_gradients();
   const at::Tensor& grads = model.parameters().grads();
-  Replayer replayer(model, "on");
+  Replayer replayer(model, "on", 1);
   for (uint32_t number = 0; number < 6; ++number) {
     const std::vector<Pair> pairs = batch_number(number);
     const Step step =

@@ -88,8 +88,10 @@ Side pack_side(const auto& given, size_t first_number, int32_t boundary, at::Dev
   const at::Tensor fields = upload(host, device);
   const auto field = [&](Field which) { return fields.narrow(0, which * tokens, tokens); };
   side.sentences = {fields.slice(0, kFields * tokens), std::ranges::max(side.lengths)};
-  if (rounding == Rounding::kCoarse)
-    side.sentences.longest = int64_t(std::bit_ceil(std::max<uint64_t>(side.sentences.longest, 256)));
+  if (rounding == Rounding::kCoarse) {  // LibTorch's attention refuses a longest sentence beyond the tokens
+    side.sentences.longest =
+        std::min(tokens, int64_t(std::bit_ceil(std::max<uint64_t>(side.sentences.longest, 256))));
+  }
   side.fields = fields;
   side.pieces = field(kPieces);
   side.gold = field(kGold);

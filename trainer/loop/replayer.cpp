@@ -55,9 +55,10 @@ void Replayer::replay(Shape& shape, const Batch& batch, const Step& step, const 
   const double seconds = seconds_of(shape.replay);
   on_sums(sums_);
   ++replays_;
+  // The ranks' sum starts only after a replay, where it could have hidden behind half of the launches.
+  const double to_beat = (ranks_ > 1 ? 0.5 : 0.9) * shape.seconds;
   // The first replay of a graph also loads it onto the device.
-  if (when_ == "auto" && ++shape.passes > kLaunchedPasses + 1)
-    when_ = seconds < 0.9 * shape.seconds ? "on" : "off";
+  if (when_ == "auto" && ++shape.passes > kLaunchedPasses + 1) when_ = seconds < to_beat ? "on" : "off";
 }
 
 // It waits for the device only until the choice is made.

@@ -17,7 +17,8 @@ void backward_after(const std::vector<Loss>& losses, const OnSums& on_sums);
 class Replayer {
  public:
   // `when` is on, off, or auto: if replaying a pass measures faster than launching it.
-  Replayer(const RepeatableModel& model, std::string when) : model_(model), when_(std::move(when)) {}
+  Replayer(const RepeatableModel& model, std::string when, int ranks)
+      : model_(model), when_(std::move(when)), ranks_(ranks) {}
 
   // Filling a larger pass up to a fixed shape would cost more than its launches do. And the graphs hold
   // memory of their own.
@@ -42,6 +43,7 @@ class Replayer {
 
   const RepeatableModel& model_;
   std::string when_;
+  int ranks_;
   int64_t most_tokens_ = std::min<int64_t>(16384, model_.pass_tokens() / 4);
   std::unique_ptr<Recorder> recorder_ = backend_for(model_.device()).recorder();
   Step step_;        // These two serve all graphs

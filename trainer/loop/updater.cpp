@@ -27,7 +27,7 @@ Updater::Updater(Model& model, const TrainOptions& options, int64_t steps, const
       optimiser_(model.parameters(), options.optimiser) {
   const auto* repeatable = dynamic_cast<const RepeatableModel*>(&model);
   if (repeatable != nullptr && (model.device().is_cuda() || options.graphs == "on"))
-    replayer_.emplace(*repeatable, options.graphs);
+    replayer_.emplace(*repeatable, options.graphs, world.size());
   if (!world.launched()) return;
   buckets_.emplace(model.parameters(),
                    backend_for(model.device()).collectives(world, options.compute.collectives),
