@@ -1,57 +1,80 @@
 #include "eval/report.h"
 
-#include <algorithm>
-
-#include "eval/score_file.h"
 #include "support/stored.h"
 #include "support/text.h"
 
 namespace qestrel {
+namespace {
 
-std::vector<SystemResult> evaluate_files(const fs::path& gold, const std::vector<fs::path>& predictions,
-                                         Convention convention, const ReadOptions& options) {
-  const ScoreFile gold_file(gold, label_column(), options);
-  std::vector<SystemResult> results;
-  for (const auto& path : predictions) {
-    const ScoreFile file(path, prediction_column(), options);
-    const Scores predicted = file.by_segment();
-    const Scores labels = file.is_numbered() ? gold_file.by_segment() : gold_file.by_row();
-    if (predicted.values.size() != labels.values.size()) {
-      throw InputError("{} has {} scores but {} has {}", path.string(),
-                       with_commas(std::ssize(predicted.values)), gold.string(),
-                       with_commas(std::ssize(labels.values)));
-    }
-    results.push_back({path.string(), labels.values.size(), evaluate(labels, predicted, convention)});
-  }
-  return results;
+using Cell = std::function<std::string(size_t metric)>;
+
+std::string row(const Evaluation& evaluation, const Cell& cell, const std::string& segments,
+                const std::string& name) {
+  std::string line;
+  for (size_t i = 0; i < evaluation.metrics.size(); ++i)
+    line += fmt::format("{:>{}} ", cell(i), std::max<size_t>(evaluation.metrics[i].title.size(), 9));
+  return line + fmt::format("{:>9}  {}\n", segments, name);
 }
 
-std::string results_table(const std::vector<SystemResult>& results) {
-  const auto cell = [](std::optional<double> value, int decimals) {
-    return value ? fmt::format("{:.{}f}", *value, decimals) : "undefined";
-  };
-  constexpr std::string_view kRow = "{:>9} {:>9} {:>9} {:>9} {:>9} {:>9}  {}\n";
-  std::string table =
-      fmt::format(kRow, "Pearson", "Spearman", "MAE", "RMSE", "DeltaAvg", "segments", "scores");
-  for (const auto& [name, segments, metrics] : results) {
-    table +=
-        fmt::format(kRow, cell(metrics.pearson, 4), cell(metrics.spearman, 4), cell(metrics.mae, 4),
-                    cell(metrics.rmse, 4), cell(metrics.delta_avg, 2), with_commas(int64_t(segments)), name);
+Json by_metric(const Evaluation& evaluation, const Figures& figures) {
+  Json object = Json::object();
+  for (size_t i = 0; i < figures.size(); ++i) object[evaluation.metrics[i].key] = figures[i];
+  return object;
+}
+
+}  // namespace
+
+std::string figure_text(std::optional<double> value, const Metric& metric) {
+  return value ? fmt::format("{:.{}f}", *value, metric.decimals) : "undefined";
+}
+
+std::string p_value_text(std::optional<double> value) {
+  if (!value) return "-";
+  return *value < 1e-4 ? "<0.0001" : fmt::format("{:.4f}", *value);
+}
+
+std::string results_table(const Evaluation& evaluation) {
+  const std::vector<Metric>& metrics = evaluation.metrics;
+  std::string table = row(
+      evaluation, [&](size_t i) { return metrics[i].title; }, "segments",
+      evaluation.gold.scores.values.empty() ? "tags" : "scores");
+  for (const SystemResult& system : evaluation.systems) {
+    table += row(
+        evaluation, [&](size_t i) { return figure_text(system.figures[i], metrics[i]); },
+        with_commas(int64_t(evaluation.segments)), system.name);
+    if (evaluation.resamples == 0) continue;
+    for (const bool low : {true, false}) {
+      const auto end = [&](size_t i) {
+        const auto& interval = system.intervals[i];
+        return interval ? figure_text(low ? interval->low : interval->high, metrics[i]) : "-";
+      };
+      table += row(evaluation, end, "", low ? "  95% interval: from" : "                to");
+    }
+  }
+  if (!evaluation.comparisons.empty()) table += fmt::format("\n{}\n", kTestsNote);
+  for (const Comparison& pair : evaluation.comparisons) {
+    table += row(
+        evaluation, [&](size_t i) { return p_value_text(pair.p_values[i]); }, "",
+        evaluation.systems[pair.first].name + " against " + evaluation.systems[pair.second].name);
   }
   return table;
 }
 
-std::string results_json_lines(const std::vector<SystemResult>& results) {
-  const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
+std::string results_json_lines(const Evaluation& evaluation) {
   std::string lines;
-  for (const auto& [name, segments, metrics] : results) {
-    const Json line = {{"pred", name},
-                       {"segments", segments},
-                       {"pearson", or_null(metrics.pearson)},
-                       {"spearman", or_null(metrics.spearman)},
-                       {"mae", metrics.mae},
-                       {"rmse", metrics.rmse},
-                       {"delta_avg", or_null(metrics.delta_avg)}};
+  for (size_t number = 0; number < evaluation.systems.size(); ++number) {
+    const SystemResult& system = evaluation.systems[number];
+    Json line = {{"pred", system.name}, {"segments", evaluation.segments}};
+    line.update(by_metric(evaluation, system.figures));
+    for (size_t i = 0; evaluation.resamples > 0 && i < evaluation.metrics.size(); ++i) {
+      const auto& interval = system.intervals[i];
+      line["intervals"][evaluation.metrics[i].key] = interval ? Json{interval->low, interval->high} : Json();
+    }
+    for (const auto& [first, second, p_values] : evaluation.comparisons) {
+      if (first != number && second != number) continue;
+      line["against"].push_back({{"pred", evaluation.systems[first == number ? second : first].name},
+                                 {"p_values", by_metric(evaluation, p_values)}});
+    }
     lines += line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
   }
   return lines;

@@ -1,23 +1,19 @@
 #pragma once
 
-#include <string>
-#include <vector>
+// An evaluation's figures as text.
 
-#include "eval/metrics.h"
-#include "support/read_options.h"
+#include "eval/evaluation.h"
 
 namespace qestrel {
 
-struct SystemResult {
-  std::string name;
-  size_t segments = 0;
-  Metrics metrics;
-};
+// A row for each system, with its intervals under it; then the p-values, if there are several.
+std::string results_table(const Evaluation& evaluation);
+std::string results_json_lines(const Evaluation& evaluation);
 
-std::vector<SystemResult> evaluate_files(const fs::path& gold, const std::vector<fs::path>& predictions,
-                                         Convention convention, const ReadOptions& options);
+std::string figure_text(std::optional<double> value, const Metric& metric);
+std::string p_value_text(std::optional<double> value);
 
-std::string results_table(const std::vector<SystemResult>& results);
-std::string results_json_lines(const std::vector<SystemResult>& results);
+constexpr const char* kTestsNote =
+    "Two-sided p-values: Williams' test for correlations, and a paired bootstrap for the rest.";
 
 }  // namespace qestrel

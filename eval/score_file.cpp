@@ -18,20 +18,24 @@ bool is_wmt_row(std::string_view line) {
 
 }  // namespace
 
-ScoreFile::ScoreFile(const fs::path& path, const Column& column, const ReadOptions& options) : path_(path) {
-  RowReader rows(options.file(path));
+ScoreFile::ScoreFile(const std::vector<double>& bare) {
+  for (const double score : bare) rows_.push_back({.score = score});
+}
+
+ScoreFile::ScoreFile(RowReader rows, const Column& column, const ReadOptions& options)
+    : path_(rows.file().path) {
   const std::string first = rows.peek(0) != nullptr ? *rows.peek(0) : "";
   // Columns that are given for all files are not meant for these two forms.
-  const bool has_own_form = (is_wmt_row(first) || parse_number(first)) && !options.columns.names(path);
+  const bool has_own_form = (is_wmt_row(first) || parse_number(first)) && !options.columns.names(path_);
   Table table(
       std::move(rows),
       {column, {"segment", {"segment", "segment-number", "segment-id"}, false}, {"rank", {"rank"}, false}},
-      has_own_form ? PerInput::Values() : options.columns.of(path));
+      has_own_form ? PerInput::Values() : options.columns.of(path_));
   if (!table.has_columns() && is_wmt_row(first)) table.use_columns({2, 1, 3});
   if (trim(first).find('\t') != std::string::npos) table.require_columns();
   has_header_ = table.has_header();
   table.has_columns() ? read_columns(table) : read_bare(table);
-  if (rows_.empty()) throw InputError("{} holds no scores", path.string());
+  if (rows_.empty()) throw InputError("{} holds no scores", path_.string());
 }
 
 void ScoreFile::read_columns(Table& table) {

@@ -9,7 +9,8 @@ namespace qestrel {
 // One number a line, WMT's four columns (method, segment, score, rank), or a column of a table with a header.
 class ScoreFile {
  public:
-  ScoreFile(const fs::path& path, const Column& column, const ReadOptions& options = {});
+  ScoreFile(RowReader rows, const Column& column, const ReadOptions& options);
+  explicit ScoreFile(const std::vector<double>& bare);
 
   bool is_numbered() const { return numbered_; }  // Its rows say which segment they are
 

@@ -49,6 +49,7 @@ Action score_command(Options& options);
 Action translate_command(Options& options);
 Action ensemble_command(Options& options);
 Action eval_command(Options& options);
+Action hter_command(Options& options);
 Action inspect_command(Options& options);
 Action doctor_command(Options& options);
 Action run_command(Options& options);

@@ -41,6 +41,8 @@ Json describe_model(const fs::path& path) {
   }
   if (architecture == Architecture::kBert) facts["encoder"] = model.config.encoder.name;
   if (model.config.estimator) facts["labels"] = config["labels"];
+  if (model.config.estimator) facts["calibrated"] = model.is_calibrated();
+  if (config.contains("tags")) facts["tags"] = config["tags"];
   for (size_t i = 0; const StoredModel& part : model.parts()) {
     Json& row = facts["parts"].emplace_back(
         Json{{"folder", part.folder.filename()}, {"architecture", name_of(part.config.architecture)}});

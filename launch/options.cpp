@@ -116,6 +116,14 @@ Options::Option& Options::number(const std::string& name, double& field, Range r
   return add(numeric(name, field, range, help));
 }
 
+Options::Option& Options::number(const std::string& name, std::optional<double>& field,
+                                 const std::string& help) {
+  return add({name, "X", help, [name, &field](const Arguments& words) {
+                field = parse_number(words.front());
+                if (!field) throw InputError("--{} takes a number, not {}", name, excerpt(words.front()));
+              }});
+}
+
 void Options::parse(const Arguments& arguments) const try {
   const po::options_description description = describe(options_, true);
   const int style = po::command_line_style::allow_long | po::command_line_style::long_allow_adjacent |

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,7 @@ class Options {
   // A default outside the range stands for "not given", and the help does not show it.
   Option& integer(const std::string& name, int64_t& field, Range range, const std::string& help);
   Option& number(const std::string& name, double& field, Range range, const std::string& help);
+  Option& number(const std::string& name, std::optional<double>& field, const std::string& help);  // Any
 
   Option& add(Option option);
   const Option* find(const std::string& name) const;

@@ -47,6 +47,7 @@ void add_entry(IniEntry entry, const Options& options, const Names& names, Stage
 
 fs::path usual_output(const Stage& stage, const fs::path& out) {
   if (stage.command == "eval") return out / (stage.name + ".results");
+  if (stage.command == "hter") return out / (stage.name + ".hter");
   if (stage.command == "translate") return out / (stage.name + ".txt");
   return out / (stage.command == "score" ? stage.name + ".scores" : stage.name);
 }

@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "support/tags.h"
+
 namespace qestrel {
 
 using Pieces = std::vector<int32_t>;
@@ -13,10 +15,17 @@ constexpr int64_t kMaxPieces = 4096;
 
 // A sentence and its translation. Only pairs from a QE set have a label or tags.
 struct Pair {
+  static constexpr int8_t kNoTag = -1;  // For a gap within a word
+
   Pieces source;
   Pieces target;
   float label = 0;
-  std::vector<int8_t> tags = {};  // For each target piece, 1 if its word is BAD; empty if unknown
+  ByKind<Tags> tags = {};  // For each of the places, that of its word or gap; empty if unknown
+
+  // Pieces, or the gaps around the target's.
+  size_t places(TagKind kind) const {
+    return kind == kSourceWords ? source.size() : target.size() + size_t(kind == kGaps);
+  }
 
   int64_t tokens() const { return int64_t(source.size() + target.size()); }
   bool has_empty_side() const { return source.empty() || target.empty(); }

@@ -1,5 +1,6 @@
 #include "shard/qe_files.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "shard/formats/formats.h"
@@ -11,29 +12,36 @@
 namespace qestrel {
 namespace {
 
-// A line has a tag for each word, or also one for each gap around the words. Returns the words'.
-std::vector<int8_t> word_tags(const Field& line, const Field& translation) {
-  const size_t words = split(translation.text()).size();
-  const std::string text = lower_ascii(line.text());
-  const auto fields = split(text);
-  const bool gaps = fields.size() == 2 * words + 1;
-  if (!gaps && fields.size() != words) {
-    throw InputError("{}: {} tags for a translation of {} words; it needs {}, or {} with gaps", line.where(),
-                     fields.size(), words, words, 2 * words + 1);
-  }
-  std::vector<int8_t> tags;
-  for (size_t i = 0; const std::string_view tag : fields) {
-    if (tag != "ok" && tag != "bad" && tag != "0" && tag != "1") {
-      throw InputError("{}: {} is not a tag (OK, BAD, 0 or 1)", line.where(), excerpt(tag));
-    }
-    if (!gaps || i++ % 2 == 1) tags.push_back(tag == "bad" || tag == "1" ? 1 : 0);
-  }
-  return tags;
+ByKind<Tags> translation_tags(const Field& line, const Field& translation) {
+  return words_and_gaps(parse_tags(line), split(translation.text()).size(), line.where());
 }
 
-QeRow labelled_row(const Field& source, const Field& translation, const Field& label) {
-  QeRow row = {source, translation, float(label.number())};
-  if (!std::isfinite(row.label)) throw InputError("{}: the label is too large", label.where());
+// The parts of a QE set, as files and as columns.
+enum Part : uint8_t { kSource, kTranslation, kLabel, kTags, kSourceTags, kPostEdit };
+constexpr std::array kEndings = {".src", ".mt", ".hter", ".tags", ".source_tags", ".pe"};
+using Parts = std::array<bool, kEndings.size()>;
+
+// A post-edit is read only to stand in for something.
+Parts parts_to_read(const std::function<bool(Part)>& exists, bool tags) {
+  return {true,
+          true,
+          exists(kLabel),
+          tags && exists(kTags),
+          tags && exists(kSourceTags),
+          exists(kPostEdit) && (!exists(kLabel) || (tags && !exists(kTags)))};
+}
+
+QeRow row_of(const Parts& parts, const std::function<Field(Part)>& field) {
+  QeRow row = {field(kSource), field(kTranslation)};
+  if (parts[kLabel]) {
+    const auto label = float(field(kLabel).number());
+    if (!std::isfinite(label)) throw InputError("{}: the label is too large", field(kLabel).where());
+    row.label = label;
+  }
+  if (parts[kTags]) row.tags = translation_tags(field(kTags), row.translation);
+  if (parts[kSourceTags])
+    row.tags[kSourceWords] = parse_source_tags(field(kSourceTags), split(row.source.text()).size());
+  if (parts[kPostEdit]) row.post_edit = field(kPostEdit);
   return row;
 }
 
@@ -55,15 +63,31 @@ Table open_table(const fs::path& path, const ReadOptions& options, const std::ve
 }
 
 LabelKind read_table(const fs::path& path, const ReadOptions& options, bool tags, const QeVisitor& visit) {
-  enum : uint8_t { kSource, kTranslation, kLabel, kTags };
-  Table table =
-      open_table(path, options, {source_column(), translation_column(), label_column(), tags_column()});
+  std::vector columns = {source_column(), translation_column(), label_column(),
+                         tags_column(),   source_tags_column(), post_edit_column()};
+  columns[kLabel].required = !options.columns.of(path).empty();
+  columns[kPostEdit].required = false;
+  Table table = open_table(path, options, columns);
+  const Parts parts = parts_to_read([&](Part part) { return table.has(part); }, tags);
+  if (!parts[kLabel] && !parts[kPostEdit]) {
+    throw InputError(
+        "{} has no column of labels (hter) or of post-edits (pe); name the labels' with --columns",
+        path.string());
+  }
   while (table.next()) {
     table.require_whole();
-    QeRow row = labelled_row(table[kSource], table[kTranslation], table[kLabel]);
-    if (tags && table.has(kTags)) row.tags = word_tags(table[kTags], row.translation);
+    QeRow row = row_of(parts, [&](Part part) { return table[part]; });
+    // In a spreadsheet that may mean anything: unchanged, deleted or not yet done.
+    if (row.post_edit && trim(row.post_edit->bytes).empty() && !trim(row.translation.bytes).empty()) {
+      if (!row.label) {
+        throw InputError("{}: the post-edit is empty; if nothing was changed, repeat the translation",
+                         row.source.where());
+      }
+      row.post_edit.reset();
+    }
     visit(row);
   }
+  if (!parts[kLabel]) return {.derived = true};
   return {table.name_of(kLabel), measures_quality(table.name_of(kLabel))};
 }
 
@@ -89,19 +113,23 @@ void read_source_lines(const TextFile& file, const Languages& languages, const P
 
 LabelKind read_qe_set(const fs::path& path, const ReadOptions& options, bool tags, const QeVisitor& visit) {
   const Neighbours near(path);
-  std::vector endings = {".src", ".mt", ".hter"};
-  const bool tagged = tags && near.find(with_suffix(path, ".tags"));
-  if (tagged) endings.push_back(".tags");
+  Parts parts = parts_to_read(
+      [&](Part part) { return near.find(with_suffix(path, kEndings[part])).has_value(); }, tags);
+  if (!parts[kPostEdit]) parts[kLabel] = true;
+  std::vector<const char*> endings;
+  for (size_t part = 0; part < parts.size(); ++part) {
+    if (parts[part]) endings.push_back(kEndings[part]);
+  }
   const std::vector<TextFile> files = files_of(path, near, options, endings);
   if (files.empty()) return read_table(path, options, tags, visit);
   // A lost line would first show as a tag count that does not fit, far from its cause.
   require_parallel(files);
   for (ParallelLines lines(files); lines.next_filled();) {
-    QeRow row = labelled_row(lines[0].field(), lines[1].field(), lines[2].field());
-    if (tagged) row.tags = word_tags(lines[3].field(), row.translation);
-    visit(row);
+    visit(row_of(parts, [&](Part part) {
+      return lines[std::count(parts.begin(), parts.begin() + part, true)].field();
+    }));
   }
-  return {};
+  return {.derived = !parts[kLabel]};
 }
 
 void read_translations(const fs::path& sources, const fs::path& translations, const ReadOptions& options,

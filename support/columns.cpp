@@ -24,6 +24,8 @@ Column target_column() {
 
 Column tags_column() { return {"tags", {"tags", "mt-tags", "word-tags"}, false}; }
 
+Column source_tags_column() { return {"source tags", {"source-tags", "src-tags"}, false}; }
+
 Column label_column() { return {"label", {"hter", "ter", "label", "z-mean", "gold", "da", "score"}}; }
 
 Column prediction_column() { return {"score", {"prediction", "predicted", "pred", "score", "hter"}}; }

@@ -11,6 +11,7 @@ Column translation_column();
 Column post_edit_column();
 Column target_column();  // Of a corpus: the best translation that the table has
 Column tags_column();
+Column source_tags_column();
 Column label_column();
 Column prediction_column();
 

@@ -1,6 +1,7 @@
 add_subdirectory(kernels)
 
 add_library(qestrel_trainer STATIC
+  calibrate.cpp synthesize.cpp data/damage.cpp data/piece_tags.cpp infer/marked_text.cpp infer/verdicts.cpp model/tagger.cpp
   data/batch.cpp data/joined_pairs.cpp data/plan.cpp data/qe_set.cpp data/qe_text.cpp data/segment.cpp
   hub/cache.cpp hub/download.cpp hub/pretrained_encoder.cpp
   model/bert.cpp model/bidirectional.cpp model/config.cpp model/decoder_cache.cpp model/estimator.cpp

@@ -6,9 +6,10 @@
 
 #include "eval/ensemble_weights.h"
 #include "eval/metrics.h"
+#include "eval/tag_metrics.h"
 #include "support/hash.h"
 #include "support/staged.h"
-#include "trainer/data/qe_text.h"
+#include "trainer/calibrate.h"
 #include "trainer/infer/scorer.h"
 
 namespace qestrel {
@@ -56,7 +57,7 @@ std::vector<StoredModel> open_members(const std::vector<fs::path>& paths) {
 struct Inputs {
   const EnsembleOptions& options;
   std::vector<StoredModel> members = open_members(options.members);
-  QeText dev = read_qe_text(options.dev_set, options.read, /*tags=*/false);
+  QeText dev = read_qe_text(options.dev_set, options.read, /*tags=*/true);
 
   Json settings() const {
     std::vector<std::string> checksums;
@@ -76,16 +77,69 @@ struct Inputs {
   }
 };
 
+using Estimates = std::vector<std::vector<Estimate>>;  // [member, pair]
+
+// Among the members that stay and have such tags: tuned as the scores' weights are, or without gold tags, in
+// proportion to those.
+void weigh_tags(TagKind kind, const Inputs& inputs, const Estimates& estimates,
+                std::vector<ModelPart>& parts) {
+  std::vector<ModelPart*> taggers;
+  std::vector<std::vector<double>> probabilities;
+  std::vector<double> gold;
+  double total = 0;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i].weight == 0 || !inputs.members[i].config.tags[kind]) continue;
+    const PooledTags pooled(estimates[i], inputs.dev.tags, kind);
+    probabilities.emplace_back(pooled.bad.begin(), pooled.bad.end());
+    gold.assign(pooled.gold.begin(), pooled.gold.end());
+    taggers.push_back(&parts[i]);
+    total += parts[i].weight;
+  }
+  const std::vector<double> tuned = gold.empty() ? gold : ensemble_weights(probabilities, gold);
+  const bool usable = std::ranges::any_of(tuned, [](double weight) { return weight > 0; });
+  for (size_t i = 0; i < taggers.size(); ++i)
+    taggers[i]->tag_weights[kind] = usable ? tuned[i] : taggers[i]->weight / total;
+}
+
+std::vector<ModelPart> tuned_parts(const Inputs& inputs, const Estimates& estimates) {
+  std::vector<std::vector<double>> scores(estimates.size());
+  std::ranges::transform(estimates, scores.begin(), scores_of);
+  std::vector<ModelPart> parts;
+  for (size_t i = 0; const double weight : ensemble_weights(scores, inputs.dev.labels)) {
+    parts.push_back({fmt::format("member-{}", i + 1), inputs.members[i].config.weights_checksum, weight});
+    ++i;
+  }
+  if (std::ranges::max(parts, {}, &ModelPart::weight).weight == 0) {
+    throw InputError("no member's scores rise with the labels of {}, so no weights can be tuned",
+                     inputs.options.dev_set.string());
+  }
+  for (const TagKind kind : kTagKinds) weigh_tags(kind, inputs, estimates, parts);
+  return parts;
+}
+
+ByKind<bool> tag_kinds(const std::vector<ModelPart>& parts) {
+  ByKind<bool> kinds;
+  for (const TagKind kind : kTagKinds) {
+    kinds[kind] =
+        std::ranges::any_of(parts, [&](const ModelPart& part) { return part.tag_weights[kind] > 0; });
+  }
+  return kinds;
+}
+
 // Members without weight are left out, so that scoring does not pay for them.
-void write_ensemble(const Inputs& inputs, const std::vector<double>& weights, const Json& report) {
+void write_ensemble(const Inputs& inputs, const std::vector<ModelPart>& parts, const Calibration& calibration,
+                    const Json& report) {
+  std::vector<double> weights(parts.size());
+  std::ranges::transform(parts, weights.begin(), &ModelPart::weight);
   Staged staged(inputs.options.out);
   const fs::path& folder = staged.make_folder();
-  ModelConfig config = {.architecture = Architecture::kEnsemble, .estimator = true, .labels = {0, 0}};
+  ModelConfig config = {
+      .architecture = Architecture::kEnsemble, .estimator = true, .labels = {0, 0}, .tags = tag_kinds(parts)};
   uint64_t checksum = hash_values<double>(weights);
   for (size_t i = 0; i < weights.size(); ++i) {
     if (weights[i] == 0) continue;
     const ModelConfig& member = inputs.members[i].config;
-    config.parts.push_back({fmt::format("member-{}", i + 1), member.weights_checksum, weights[i]});
+    config.parts.push_back(parts[i]);
     inputs.members[i].copy_to(folder / config.parts.back().folder);
     config.labels = {config.labels.low + weights[i] * member.labels.low,
                      config.labels.high + weights[i] * member.labels.high, member.labels.higher_is_better};
@@ -94,6 +148,7 @@ void write_ensemble(const Inputs& inputs, const std::vector<double>& weights, co
   }
   config.weights_checksum = to_hex(checksum);
   config.write(folder);
+  calibration.write(folder);
   write_stored(folder / kFileName, kFormat, {{"settings", inputs.settings()}, {"on_dev", report}});
   staged.commit();
 }
@@ -108,19 +163,15 @@ void make_ensemble(const EnsembleOptions& options, const World& world) {
   if (world.root_says([&] { return inputs.has_finished(); }))
     return world.tell(fmt::format("{} holds this ensemble already.", options.out.string()));
   const Compute compute = open_compute(options.compute, world);
-  std::vector<std::vector<double>> scores;
-  scores.reserve(inputs.members.size());
+  Estimates estimates;
+  estimates.reserve(inputs.members.size());
   for (const StoredModel& member : inputs.members) {
     const auto scorer = open_scorer(member, compute);
     for (const SegmentPair& pair : inputs.dev.pairs) scorer->check(pair);
-    scores.push_back(scorer->score(inputs.dev.pairs, world));
+    estimates.push_back(scorer->estimate(inputs.dev.pairs, member.config.tags, world));
   }
 
-  const std::vector<double> weights = ensemble_weights(scores, inputs.dev.labels);
-  if (std::ranges::max(weights) == 0) {
-    throw InputError("no member's scores rise with the labels of {}, so no weights can be tuned",
-                     options.dev_set.string());
-  }
+  const std::vector<ModelPart> parts = tuned_parts(inputs, estimates);
   Json report = Json::array();
   world.tell("   weight   Pearson       MAE  on dev");
   const auto add_row = [&](const std::string& name, double weight, const std::vector<double>& values) {
@@ -131,13 +182,14 @@ void make_ensemble(const EnsembleOptions& options, const World& world) {
                            metrics.pearson ? fmt::format("{:.4f}", *metrics.pearson) : "undefined",
                            metrics.mae, name));
   };
-  std::vector<double> means(inputs.dev.labels.size());
-  for (size_t member = 0; member < scores.size(); ++member) {
-    add_row(options.members[member], weights[member], scores[member]);
-    for (size_t i = 0; i < means.size(); ++i) means[i] += weights[member] * scores[member][i];
+  std::vector<Estimate> means(inputs.dev.labels.size());
+  for (size_t member = 0; member < parts.size(); ++member) {
+    add_row(options.members[member], parts[member].weight, scores_of(estimates[member]));
+    add_member(means, estimates[member], parts[member]);
   }
-  add_row("the ensemble", 1, means);
-  world.on_root_at_length([&] { write_ensemble(inputs, weights, report); });
+  add_row("the ensemble", 1, scores_of(means));
+  const Calibration calibration = calibrate(means, inputs.dev, tag_kinds(parts), world);
+  world.on_root_at_length([&] { write_ensemble(inputs, parts, calibration, report); });
   world.tell(fmt::format("Wrote {}.", options.out.string()));
 }
 

@@ -11,9 +11,10 @@ struct FinetuneOptions {
   std::filesystem::path init;        // Predictors, a Hugging Face encoder, or an estimator
   std::filesystem::path translator;  // Empty: none
   std::filesystem::path train_set;
+  std::vector<std::filesystem::path> synthetic_sets;  // Mixed into that
   std::filesystem::path dev_set;
   int64_t hold_out = 0;                          // Training pairs that take the place of `dev_set`
-  std::vector<std::filesystem::path> test_sets;  // Only to count the sources that they share with training
+  std::vector<std::filesystem::path> test_sets;  // Only for the sources that they share with training
   ReadOptions read;
   bool higher_is_better = false;
   // What is negative here, or 0 or empty in `train`, gets the value that suits the model.

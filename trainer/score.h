@@ -6,6 +6,7 @@
 #include "shard/languages.h"
 #include "support/read_options.h"
 #include "trainer/compute_options.h"
+#include "trainer/infer/verdicts.h"
 
 namespace qestrel {
 
@@ -17,6 +18,7 @@ struct ScoreOptions {
   Languages languages;                 // The corpus's; empty for the model's
   ReadOptions read;
   std::filesystem::path out;  // Empty: standard output
+  VerdictOptions verdicts;
   ComputeOptions compute;
 };
 

@@ -46,7 +46,7 @@ StartingPoint StartingPoint::open(const fs::path& init, const fs::path& translat
 
 void StartingPoint::load_into(Estimator& estimator) const {
   if (config.estimator) {
-    estimator.parameters().load(weights);
+    estimator.load_estimator(weights, config.tags);
   } else {
     estimator.load_pretrained(weights);
   }

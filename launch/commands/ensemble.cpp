@@ -21,7 +21,7 @@ Action ensemble_command(Options& options) {
     for (const fs::path& member : wanted->members) {
       if (ready(member)) StoredModel(member).require_estimator();
     }
-    if (ready(wanted->dev_set)) read_qe_text(wanted->dev_set, wanted->read, /*tags=*/false);
+    if (ready(wanted->dev_set)) read_qe_text(wanted->dev_set, wanted->read, /*tags=*/true);
   };
   return {[wanted](const World& world) { make_ensemble(*wanted, world); }, check,
           [wanted] { return has_finished(*wanted); }};

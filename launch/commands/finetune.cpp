@@ -19,9 +19,10 @@ Action finetune_command(Options& options) {
                "For an encoder: its translations replace the sources");
   options
       .path("train", "PREFIX", tune->train_set,
-            "PREFIX.src, .mt and .hter, and .tags if it exists; or a table")
+            "PREFIX.src, .mt, and .hter or .pe, with .tags and .source_tags if they exist; or a table")
       .required();
-  options.path("dev", "PREFIX", tune->dev_set, "The set on which the best model is chosen")
+  options.paths("synthetic", "PREFIX", tune->synthetic_sets, "Sets from synthesize, to mix into that");
+  options.path("dev", "PREFIX", tune->dev_set, "The set on which the best model is chosen, and calibrated")
       .required_unless("hold-out");
   options.integer("hold-out", tune->hold_out, {1}, "Or this many pairs, taken out of the training set");
   options.paths("test", "FILE", tune->test_sets, "Sources to look for in the training set, and report");
@@ -38,9 +39,12 @@ Action finetune_command(Options& options) {
                   "An encoder's lowest layers that stay as they are (default: a third)");
   add_train_options(options, tune->train);
   const auto check = [tune](const Action::Ready& ready) {
-    if (ready(tune->train_set))
-      read_qe_text(tune->train_set, tune->read, /*tags=*/tune->objective.tag_weight > 0);
-    if (tune->hold_out == 0 && ready(tune->dev_set)) read_qe_text(tune->dev_set, tune->read, /*tags=*/false);
+    std::vector<fs::path> sets = tune->synthetic_sets;
+    sets.push_back(tune->train_set);
+    if (tune->hold_out == 0) sets.push_back(tune->dev_set);
+    for (const fs::path& set : sets) {
+      if (ready(set)) read_qe_text(set, tune->read, /*tags=*/tune->objective.tag_weight > 0);
+    }
   };
   const auto fetch = [tune](const Action::Ready& ready) {
     if (ready(tune->init)) fetch_inputs(*tune);

@@ -20,6 +20,16 @@ Action score_command(Options& options) {
   add_languages(options, wanted->languages).help = "Those of --corpus (default: the model's)";
   add_read_options(options, wanted->read, {"SOURCE", "MT"});
   options.path("out", "FILE", wanted->out, "Write the scores here, not to standard output");
+  VerdictOptions& more = wanted->verdicts;
+  options.path("tags", "FILE", more.tags, "Write OK or BAD for each word, and gap, to this file");
+  options.path("source-tags", "FILE", more.source_tags, "And for each source word to this one");
+  options.flag("json", more.json, "Print JSON Lines, with an interval and each word's probability and place");
+  options.flag("show", more.show, "Print each translation too, with its bad words marked");
+  options.number("interval", more.interval, {0.01, 0.999},
+                 "Print the interval that holds this share of the labels, such as 0.9");
+  options.number("triage", more.triage, "Print pass or review; X is the worst label that needs no review");
+  options.number("error-rate", more.error_rate, {1e-6, 0.999},
+                 "The share of the passed segments that may be worse");
   add_compute_options(options, wanted->compute, /*inference=*/true);
   const auto check = [wanted](const Action::Ready& ready) {
     if (ready(wanted->model)) StoredModel(wanted->model).verify();

@@ -1,11 +1,11 @@
-#include "eval/score_file.h"
+#include "eval/report.h"
 #include "launch/ini.h"
 #include "shard/clean.h"
 #include "shard/drift.h"
 #include "shard/normalise.h"
-#include "shard/qe_files.h"
 #include "support/text.h"
 #include "tests/fuzz/targets.h"
+#include "trainer/data/qe_text.h"
 
 namespace qestrel {
 namespace {
@@ -28,11 +28,10 @@ void clean(const fs::path& path) {
 
 void read_qe(const fs::path& path) {
   if (path.stem() == "scores") {
-    const ScoreFile file(path, label_column());
-    evaluate(file.by_row(), file.by_segment());
+    results_table(evaluate_files({.gold = path, .predictions = {path}, .resamples = 1}));
   } else {
-    read_qe_set(is_table(path) ? path : path.stem(), {}, true,
-                [](const QeRow& row) { normalise(row.source.text()); });
+    for (const SegmentPair& pair : read_qe_text(is_table(path) ? path : path.stem(), {}, true).pairs)
+      normalise(pair.source.text);
   }
 }
 
@@ -41,7 +40,10 @@ void read_qe(const fs::path& path) {
 std::vector<FuzzTarget> parser_targets() {
   return {{"text", {"plain.en", "wide.de", "packed.de.gz", "a.tar", "a.tgz", "a.zip"}, clean},
           {"tables", {"pairs.tsv", "sheet.tsv", "sheet.csv", "bare.csv"}, clean},
-          {"qe", {"sheet.tsv", "sheet.csv", "qe.tags", "qe.hter", "scores.txt", "scores.csv"}, read_qe},
+          {"qe",
+           {"sheet.tsv", "sheet.csv", "qe.tags", "qe.hter", "scores.txt", "scores.csv", "scores.tags",
+            "scores.jsonl", "edits.tsv"},
+           read_qe},
           {"sgm", {"test-src.en.sgm", "test-ref.de.sgm"}, clean},
           {"xml", {"memory.tmx", "one.xlf", "two.xlf", "test.xml"}, clean},
           {"gettext", {"de.po", "de.mo"}, clean},

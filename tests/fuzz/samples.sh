@@ -21,6 +21,9 @@ printf 'a\nb\n' >qe.src
 printf 'c d\ne\n' >qe.mt
 printf '0.5\n1e-3\n' >qe.hter
 printf 'OK BAD\n0 1 0\n' >qe.tags
+cp qe.tags scores.tags
+echo '{"score":0.5,"interval":[0,1],"words":[{"tag":"OK"}],"gaps":[{"tag":"BAD"},{"tag":"OK"}]}' >scores.jsonl
+printf 'src\tmt\tpe\na\tx y z Ä\ty z x ä w\n' >edits.tsv
 printf 'a\t%s\t0.%s\t%s\n' 2 5 1 1 7 2 3 8 3 4 9 4 >scores.txt
 printf 'segment,score,rank\n1,"0,5",1\n0,0.7,2\n' >scores.csv
 

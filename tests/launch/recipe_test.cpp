@@ -7,7 +7,7 @@ class Recipes : public WithRecipe {};
 
 TEST_F(Recipes, RunsEveryStageAndThenSkipsWhatIsFinished) {
   const std::string table = succeed(mpirun(2) + recipe_command("run", "my run"));
-  EXPECT_THAT(table, testing::MatchesRegex(" *Pearson[^\n]*\n[^\n]*test.scores\n"));
+  EXPECT_THAT(table, testing::MatchesRegex(" *Pearson[^\n]*\n[^\n]*test.scores\n[^\n]*from\n[^\n]*to\n"));
   EXPECT_THAT(numbers(succeed("qestrel score --model 'my run/final' --src 'my run/qe/test.src' --mt 'my "
                               "run/qe/test.mt' --device cpu")),
               testing::Pointwise(testing::DoubleNear(5e-3), numbers(read_file("my run/test.scores"))));

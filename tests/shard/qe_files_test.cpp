@@ -17,7 +17,7 @@ class QeFiles : public Pipeline {
     Texts rows;
     read_qe_set(path, options, true, [&](const QeRow& row) {
       rows.push_back(fmt::format("{}|{}|{}|{}", trim(row.source.text()), trim(row.translation.text()),
-                                 row.label, fmt::join(row.tags, "")));
+                                 row.label.value_or(-9), fmt::join(row.tags[kWords], "")));
     });
     return rows;
   }

@@ -29,7 +29,10 @@ std::vector<Pair> random_pairs(int count, uint64_t longest = 40) {
   std::vector<Pair> pairs;
   for (int i = 0; i < count; ++i) {
     Pair& pair = pairs.emplace_back(Pair{sentence(), sentence(), float(i % 5) / 4});
-    for (const int32_t piece : pair.target) pair.tags.push_back(int8_t(piece % 2));
+    for (const TagKind kind : kTagKinds) {
+      for (size_t j = 0; i % 4 != kind + 1 && j < pair.places(kind); ++j)
+        pair.tags[kind].push_back(int8_t(int(mix(i, j) % 3) - 1));
+    }
   }
   return pairs;
 }
@@ -60,7 +63,7 @@ class Recorder final : public Collectives {
 class Models : public OnEachDevice {
  protected:
   Step step(float dropout) const {
-    return make_step({.term_scale = {0.01F, 0.02F}, .dropout_key = 3}, dropout, compute.device);
+    return make_step({.term_scale = {0.01F, 0.02F, 0.01F, 0.01F}, .dropout_key = 3}, dropout, compute.device);
   }
 
   at::Tensor gradient(Model& model, const std::vector<Slice>& passes) const {
@@ -74,9 +77,11 @@ class Models : public OnEachDevice {
     const std::vector<PairPart> pattern = {{Kind::kMarker, 1}, {Kind::kFirst}, {Kind::kSecond, 0, 1}};
     const Objective objective = {.loss = "mse", .tag_weight = 1, .frozen_layers = 1};
     std::vector<std::unique_ptr<Estimator>> models;
-    models.push_back(std::make_unique<BidirectionalEstimator>(small_config(), where, objective));
+    ModelConfig config = small_config();
+    config.tags = {true, true, true};
+    models.push_back(std::make_unique<BidirectionalEstimator>(config, where, objective));
     models.push_back(std::make_unique<RnnEstimator>(small_config(), where, objective));
-    models.push_back(std::make_unique<BertEstimator>(small_config(), pattern, where, objective));
+    models.push_back(std::make_unique<BertEstimator>(config, pattern, where, objective));
     return models;
   }
 
@@ -138,10 +143,11 @@ TEST_P(Models, AScoreDoesNotDependOnItsBatch) {
     Parameters& parameters = estimator->parameters();
     parameters.randomise(1);
     parameters.assign(parameters.values().mul(2));  // So that the scores differ widely
-    const std::vector<double> together = score_pairs(*estimator, pairs, world);
+    const std::vector<double> together = scores_of(estimate_pairs(*estimator, pairs, {}, world));
     EXPECT_GT(std::ranges::max(together) - std::ranges::min(together), 0.02);
     for (size_t i = 0; i < pairs.size(); ++i) {
-      EXPECT_NEAR(estimator->score(std::span(pairs).subspan(i, 1))[0], together[i], bf16() ? 5e-3 : 1e-5);
+      EXPECT_NEAR(estimator->estimate(std::span(pairs).subspan(i, 1))[0].score, together[i],
+                  bf16() ? 5e-3 : 1e-5);
     }
   }
 }
@@ -157,7 +163,9 @@ TEST_P(Models, TheGradientIsTheSlopeOfTheLoss) {
     const auto loss = [&](double sign) {
       model->parameters().assign(start.add(move, sign));
       const auto terms = model->losses({pairs}, step(0.1F));
-      return 0.01 * terms[0].sum.item<double>() + (terms.size() > 1 ? 0.02 * terms[1].sum.item<double>() : 0);
+      double sum = 0;
+      for (size_t i = 0; i < terms.size(); ++i) sum += (i == 1 ? 0.02 : 0.01) * terms[i].sum.item<double>();
+      return sum;
     };
     EXPECT_NEAR((loss(1) - loss(-1)) / 2 / slope.mul(move).sum().item<double>(), 1, bf16() ? 0.2 : 0.005);
   }

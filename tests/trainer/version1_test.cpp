@@ -12,6 +12,12 @@ TEST_F(VersionOne, ItsModelsScoreAndItsRunsGoOnAsTheyWouldHave) {
   EXPECT_THAT(
       numbers(succeed("qestrel score --model estimator --src qe/test.src --mt qe/test.mt --precision fp32")),
       testing::Pointwise(testing::DoubleNear(1e-5), numbers(read_file("test.scores"))));
+  expect_refused("qestrel score --model estimator --src qe/test.src --mt qe/test.mt --json",
+                 {"qestrel ensemble"});
+  succeed(
+      "qestrel ensemble --model estimator --dev qe/train --out calibrated; qestrel score --model calibrated "
+      "--src qe/test.src --mt qe/test.mt --tags tags");
+  EXPECT_EQ(succeed("wc -w <tags"), succeed("wc -w <qe/test.mt"));
   EXPECT_THAT(shell("sh finetune.sh --steps 6 --out estimator").err, testing::HasSubstr("Resuming"));
   expect_same_log("longer-estimator", "estimator", 1e-4);
   EXPECT_THAT(shell("sh pretrain.sh --steps 6 --out predictor").err, testing::HasSubstr("Resuming"));

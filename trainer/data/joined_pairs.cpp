@@ -25,6 +25,7 @@ JoinedPairs join(const Slice& slice, std::span<const PairPart> pattern, int64_t 
                  at::Device device) {
   std::vector<Pieces> sequences;
   std::vector<int32_t> types;
+  std::vector<int32_t> source_rows;
   std::vector<int32_t> target_rows;
   std::vector<int64_t> window_lengths;
   for (const Pair& pair : slice.pairs) {
@@ -38,7 +39,8 @@ JoinedPairs join(const Slice& slice, std::span<const PairPart> pattern, int64_t 
                                 ? std::span<const int32_t>(&part.piece, 1)
                                 : part_of(of_target ? pair.target : pair.source, window, parts);
         for (const int32_t piece : pieces) {
-          if (of_target) target_rows.push_back(int32_t(types.size()));
+          if (part.kind != PairPart::Kind::kMarker)
+            (of_target ? target_rows : source_rows).push_back(int32_t(types.size()));
           sequence.push_back(piece);
           types.push_back(part.type);
         }
@@ -61,6 +63,7 @@ JoinedPairs join(const Slice& slice, std::span<const PairPart> pattern, int64_t 
                     .position = upload_ints(positions, device),
                     .dropout_keys = joined.pairs.dropout_keys};
   joined.types = upload_ints(types, device);
+  joined.source_rows = upload_ints(source_rows, device);
   joined.target_rows = upload_ints(target_rows, device);
   return joined;
 }

@@ -11,7 +11,8 @@ struct JoinedPairs {
   Side pairs;              // A sentence for each pair: its windows, end to end
   Side windows;            // The same tokens, with a sentence for each window and positions within it
   at::Tensor types;        // [tokens]
-  at::Tensor target_rows;  // Of the translations' pieces, in order
+  at::Tensor source_rows;  // Of the sources' pieces, in order
+  at::Tensor target_rows;  // Of the translations'
 };
 
 JoinedPairs join(const Slice& slice, std::span<const PairPart> pattern, int64_t longest_window,

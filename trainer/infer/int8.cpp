@@ -23,10 +23,11 @@ double pearson(const std::vector<double>& a, const std::vector<double>& b) {
 void prepare_for_scoring(Estimator& estimator) {
   if (!estimator.parameters().how().int8) return;
   std::vector<Pair> sample(1);
-  for (uint64_t i = 0; i < 28; ++i)
+  for (uint64_t i = 0; i < 28; ++i) {
     (i % 2 == 0 ? sample[0].source : sample[0].target)
         .push_back(int32_t(mix(1, i) % estimator.config().vocabulary_size));
-  estimator.parameters().calibrate([&] { estimator.score(sample); });
+  }
+  estimator.parameters().calibrate([&] { estimator.estimate(sample); });
 }
 
 Int8Trial Int8Trial::run(Estimator& trained, const Vocabulary& vocabulary, std::span<const Pair> dev,
@@ -43,8 +44,8 @@ Int8Trial Int8Trial::run(Estimator& trained, const Vocabulary& vocabulary, std::
       trained.config(), vocabulary, {at::kCPU, cpu_backend().fastest_type(), /*fixed=*/true, /*int8=*/true});
   rounded->parameters().fix_to(trained.parameters());
   prepare_for_scoring(*rounded);
-  const std::vector<double> full = score_pairs(trained, pairs, world);
-  const std::vector<double> quick = score_pairs(*rounded, pairs, world);
+  const std::vector<double> full = scores_of(estimate_pairs(trained, pairs, {}, world));
+  const std::vector<double> quick = scores_of(estimate_pairs(*rounded, pairs, {}, world));
   return {std::ssize(pairs), pearson(full, quick), pearson(labels, quick) - pearson(labels, full)};
 }
 

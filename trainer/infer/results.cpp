@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "support/staged.h"
+#include "support/output_file.h"
 #include "trainer/data/segment.h"
 
 namespace qestrel {
@@ -20,21 +20,17 @@ void write_results(const LineWork<Row>& work, const fs::path& out, const World& 
   }
   if (world.size() == 1) world.watchdog().set_limit(0);  // A pipe may be silent for any time
 
-  std::optional<Staged> staged;
-  std::optional<File> file;
-  world.on_root([&] {
-    if (fs::is_directory(out)) throw InputError("--out {} is a folder", out.string());
-    if (!out.empty()) staged.emplace(out);
-    file = staged ? File::create(staged->path()) : File::standard_output();
-  });
+  std::optional<OutputFile> file;
+  world.on_root([&] { file.emplace(out); });
   std::vector<Row> rows;
   const auto write = [&] {
     if (rows.empty()) return;
     const std::vector<std::string> lines = work.results(rows);
     rows.clear();
     if (!file) return;
-    for (const std::string& line : lines) file->write(line + '\n');
-    file->flush();
+    std::string text;
+    for (const std::string& line : lines) text += line + '\n';
+    file->write(text);
   };
   ReadOptions answering = work.options;
   if (out.empty()) answering.on_pause = write;
@@ -45,7 +41,7 @@ void write_results(const LineWork<Row>& work, const fs::path& out, const World& 
   });
   write();
   world.on_root([&] {
-    if (staged) staged->commit();
+    if (file) file->commit();
   });
 }
 

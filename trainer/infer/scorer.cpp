@@ -24,14 +24,10 @@ class SingleScorer final : public Scorer {
     pair.translation.encode(encoder_);
   }
 
-  std::vector<double> score(std::vector<SegmentPair> pairs, const World& world) override {
+  std::vector<Estimate> estimate(std::vector<SegmentPair> pairs, const ByKind<bool>& kinds,
+                                 const World& world) override {
     if (references_) references_->replace_sources(pairs, world);
-    std::vector<Pair> encoded;
-    encoded.reserve(pairs.size());
-    // The limit is on the user's text, and a pseudo-reference may be longer.
-    for (const auto& [source, translation] : pairs)
-      encoded.push_back({encoder_.encode(source.text).pieces, encoder_.encode(translation.text).pieces});
-    return score_pairs(*estimator_, encoded, world);
+    return estimate_text(*estimator_, encoder_, pairs, kinds, world);
   }
 
  private:
@@ -43,18 +39,31 @@ class SingleScorer final : public Scorer {
 class EnsembleScorer final : public Scorer {
  public:
   EnsembleScorer(const StoredModel& stored, const Compute& compute) : parts_(stored.config.parts) {
-    for (const StoredModel& member : stored.parts()) members_.push_back(open_scorer(member, compute));
+    for (const StoredModel& member : stored.parts()) {
+      members_.push_back(open_scorer(member, compute));
+      learned_.push_back(member.config.tags);
+    }
+    for (const TagKind kind : kTagKinds) {
+      bool given = false;
+      for (size_t i = 0; i < parts_.size(); ++i)
+        given |= parts_[i].tag_weights[kind] > 0 && learned_[i][kind];
+      if (stored.config.tags[kind] && !given)
+        throw InputError("{} is damaged: no member gives its tags", stored.folder.string());
+    }
   }
 
   void check(const SegmentPair& pair) override {
     for (const auto& member : members_) member->check(pair);
   }
 
-  std::vector<double> score(std::vector<SegmentPair> pairs, const World& world) override {
-    std::vector<double> means(pairs.size());
+  std::vector<Estimate> estimate(std::vector<SegmentPair> pairs, const ByKind<bool>& kinds,
+                                 const World& world) override {
+    std::vector<Estimate> means(pairs.size());
     for (size_t member = 0; member < members_.size(); ++member) {
-      for (size_t i = 0; const double value : members_[member]->score(pairs, world))
-        means[i++] += parts_[member].weight * value;
+      ByKind<bool> asked = kinds;
+      for (const TagKind kind : kTagKinds)
+        asked[kind] &= parts_[member].tag_weights[kind] > 0 && learned_[member][kind];
+      add_member(means, members_[member]->estimate(pairs, asked, world), parts_[member]);
     }
     return means;
   }
@@ -62,9 +71,22 @@ class EnsembleScorer final : public Scorer {
  private:
   std::vector<ModelPart> parts_;
   std::vector<std::unique_ptr<Scorer>> members_;
+  std::vector<ByKind<bool>> learned_;
 };
 
 }  // namespace
+
+void add_member(std::vector<Estimate>& means, const std::vector<Estimate>& member, const ModelPart& part) {
+  for (size_t i = 0; i < means.size(); ++i) {
+    means[i].score += part.weight * member[i].score;
+    for (const TagKind kind : kTagKinds) {
+      const Probabilities& own = member[i].bad[kind];
+      Probabilities& mean = means[i].bad[kind];
+      mean.resize(std::max(mean.size(), own.size()));
+      for (size_t j = 0; j < own.size(); ++j) mean[j] += float(part.tag_weights[kind]) * own[j];
+    }
+  }
+}
 
 std::unique_ptr<Scorer> open_scorer(const StoredModel& stored, const Compute& compute) {
   stored.require_estimator();

@@ -8,17 +8,21 @@
 
 namespace qestrel {
 
-// A stored estimator or ensemble, from text to scores.
+// A stored estimator or ensemble, from text to estimates.
 class Scorer {
  public:
   virtual ~Scorer() = default;
 
-  // Throws InputError for a pair that is too long to be given to score().
+  // Throws InputError for a pair that is too long to be given to estimate().
   virtual void check(const SegmentPair& pair) = 0;
 
-  // As score_pairs(): each rank takes its share, and all get every score.
-  virtual std::vector<double> score(std::vector<SegmentPair> pairs, const World& world) = 0;
+  // As estimate_text(): each rank takes its share, and all get every estimate.
+  virtual std::vector<Estimate> estimate(std::vector<SegmentPair> pairs, const ByKind<bool>& kinds,
+                                         const World& world) = 0;
 };
+
+// Adds a member's estimates, by its weights, to those of its ensemble.
+void add_member(std::vector<Estimate>& means, const std::vector<Estimate>& member, const ModelPart& part);
 
 std::unique_ptr<Scorer> open_scorer(const StoredModel& stored, const Compute& compute);
 

@@ -99,7 +99,9 @@ at::Tensor BertEstimator::last_layer(const JoinedPairs& input, const Step& step)
 Estimator::Reading BertEstimator::read(const Slice& slice, const Step& step) const {
   const JoinedPairs input = joined(slice);
   const at::Tensor states = (*reader_)(last_layer(input, step), input.pairs);
-  return {sentence_means(states, input.pairs), states.index_select(0, input.target_rows)};
+  return {sentence_means(states, input.pairs),
+          {states.index_select(0, input.target_rows),
+           config().tags[kSourceWords] ? states.index_select(0, input.source_rows) : at::Tensor()}};
 }
 
 }  // namespace qestrel

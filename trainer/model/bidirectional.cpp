@@ -23,7 +23,7 @@ Estimator::Reading BidirectionalEstimator::read(const Slice& slice, const Step& 
   const at::Tensor& target_states = states[0];
   const at::Tensor& source_states = states[1];
   return {at::cat({sentence_means(source_states, source), sentence_means(target_states, target)}, 1),
-          target_states};
+          {target_states, source_states}};
 }
 
 }  // namespace qestrel

@@ -13,7 +13,7 @@ void from_json(const Json& json, Architecture& architecture) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sizes, dim, ff, heads, layers, embedding, units)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LabelScale, low, high, higher_is_better)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EncoderConfig, name, positions, first_position, types, epsilon)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelPart, folder, checksum, weight)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelPart, folder, checksum, weight, tag_weights)
 
 namespace {
 
@@ -29,6 +29,11 @@ ModelConfig read_config(const fs::path& path) try {
   from_json(stored, config);
   if (config.architecture == Architecture::kBert) stored.at("encoder").get_to(config.encoder);
   if (stored.contains("parts")) stored["parts"].get_to(config.parts);
+  if (config.architecture == Architecture::kEnsemble) config.tags = {};
+  if (stored.contains("tags")) {
+    for (const TagKind kind : kTagKinds) stored["tags"].at(kTagKindNames[kind]).get_to(config.tags[kind]);
+  }
+  if (config.architecture == Architecture::kRnn) config.tags[kSourceWords] = false;
   return config;
 } catch (const Json::exception& error) {
   throw InputError("{} is damaged: {}", path.string(), error.what());
@@ -81,6 +86,9 @@ void ModelConfig::write(const fs::path& folder) const {
   if (sizes.embedding == 0) fields["sizes"].erase("embedding");
   if (sizes.units == 0) fields["sizes"].erase("units");
   if (architecture == Architecture::kBert) fields["encoder"] = encoder;
+  for (const TagKind kind : kTagKinds) {
+    if (estimator) fields["tags"][kTagKindNames[kind]] = tags[kind];
+  }
   if (!parts.empty()) fields["parts"] = parts;
   const int version = architecture == Architecture::kBidirectional ? 1 : kFormat.version;
   write_stored(folder / kFileName, {kFormat.name, version}, fields);
@@ -119,7 +127,16 @@ std::vector<StoredModel> StoredModel::parts() const {
   return parts;
 }
 
+Calibration StoredModel::calibration() const {
+  if (is_calibrated()) return Calibration::read(folder);
+  throw InputError(
+      "{0} is not calibrated, so it gives only scores; qestrel ensemble --model {0} --dev PREFIX --out NEW "
+      "makes a copy that is",
+      folder.string());
+}
+
 void StoredModel::verify() const {
+  if (is_calibrated()) calibration();
   for (const StoredModel& part : parts()) part.verify();
   if (config.architecture == Architecture::kEnsemble) return;
   vocabulary();
@@ -148,6 +165,7 @@ void StoredModel::require_translator() const {
 void StoredModel::copy_to(const fs::path& target) const {
   fs::create_directory(target);
   fs::copy_file(folder / ModelConfig::kFileName, target / ModelConfig::kFileName);
+  if (is_calibrated()) calibration().write(target);
   for (const StoredModel& part : parts()) part.copy_to(target / part.folder.filename());
   if (config.architecture == Architecture::kEnsemble) return;
   for (const char* name : {ModelConfig::kWeightsName, vocabulary_name(config)})

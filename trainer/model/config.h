@@ -3,9 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "eval/calibration.h"
+#include "eval/label_scale.h"
 #include "shard/vocabulary.h"
 #include "support/stored.h"
-#include "trainer/data/label_scale.h"
 #include "trainer/model/sizes.h"
 
 namespace qestrel {
@@ -30,6 +31,7 @@ struct ModelPart {
   std::string folder;
   std::string checksum;  // Its weights_checksum
   double weight = 1;     // In the ensemble
+  ByKind<double> tag_weights = {};
 };
 
 // A model's config.json: with its weights, vocabulary and parts, all that is needed to use it.
@@ -47,6 +49,8 @@ struct ModelConfig {
   std::string vocabulary_checksum;
   int normaliser = 0;
   LabelScale labels;
+  ByKind<bool> tags = {
+      true};          // The kinds that it has learned. A model that lists none may have learned words
   int64_t steps = 0;  // The length of the run that made it
   std::string weights_checksum;
   EncoderConfig encoder;
@@ -70,6 +74,10 @@ struct StoredModel {
   fs::path verified_weights() const;
   std::vector<StoredModel> parts() const;
   void verify() const;  // All of them
+
+  // A checkpoint has none. Asking for it then throws InputError, which says how to get one.
+  bool is_calibrated() const { return fs::exists(folder / Calibration::kFileName); }
+  Calibration calibration() const;
 
   // Throws InputError, which says what the model is instead.
   void require_estimator() const;

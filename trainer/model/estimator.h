@@ -2,9 +2,10 @@
 
 #include <memory>
 
-#include "trainer/model/layers.h"
+#include "eval/estimate.h"
 #include "trainer/model/model.h"
 #include "trainer/model/objective.h"
+#include "trainer/model/tagger.h"
 
 namespace qestrel {
 
@@ -17,31 +18,34 @@ class Estimator : public Model {
   // Fills the weights that were pretrained, which are all but the estimator's own.
   virtual void load_pretrained(const fs::path& path);
 
-  // On the labels' scale. No pair has an empty side.
-  std::vector<double> score(std::span<const Pair> pairs) const;
+  // Fills the weights that it shares with an estimator which has learned these kinds of tags.
+  void load_estimator(const fs::path& path, const ByKind<bool>& kinds);
+
+  // With a probability for each of Pair::places() of the `kinds`, which it must have learned. No pair has an
+  // empty side.
+  std::vector<Estimate> estimate(std::span<const Pair> pairs, const ByKind<bool>& kinds = {}) const;
 
  protected:
-  // Rows for the filler may follow in both.
   struct Reading {
-    at::Tensor summaries;      // [pairs, summary width]
-    at::Tensor target_states;  // [target tokens, state width]
+    at::Tensor summaries;  // [pairs, summary width]; a row for the filler may follow
+    PieceStates states;
   };
 
   Estimator(const ModelConfig& config, Objective objective)
       : Model(config), objective_(std::move(objective)) {}
 
-  // Ends a constructor: declares the two readouts, and allocates.
+  // Ends a constructor: declares the readouts, and allocates.
   void complete(int64_t summary_width, int64_t state_width, const Compute& compute);
 
  private:
   virtual Reading read(const Slice& slice, const Step& step) const = 0;
 
   at::Tensor unit_scores(const Reading& reading, size_t pairs) const;
-  at::Tensor tag_losses(const Slice& slice, const at::Tensor& target_states) const;
+  bool learns(TagKind kind) const { return objective_.tag_weight > 0 && config().tags[kind]; }
 
   Objective objective_;
   std::unique_ptr<Readout> score_;
-  std::unique_ptr<Readout> tag_;
+  std::unique_ptr<Tagger> tagger_;
 };
 
 }  // namespace qestrel

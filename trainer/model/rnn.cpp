@@ -87,7 +87,7 @@ Estimator::Reading RnnEstimator::read(const Slice& slice, const Step& step) cons
   const Batch batch = pack(slice, config().boundary(), device());
   const TimeMajor order = time_major(batch.target);
   const at::Tensor states = reader_(predictor_.quality_vectors(batch, step), order.forward, order.step_sizes);
-  return {states.index_select(0, batch.target.sentences.offsets.slice(0, 1).sub(1)), states};
+  return {states.index_select(0, batch.target.sentences.offsets.slice(0, 1).sub(1)), {states}};
 }
 
 }  // namespace qestrel

@@ -1,10 +1,11 @@
-#include "shard/synthesize.h"
+#include "trainer/synthesize.h"
 
 #include <map>
 
+#include "eval/post_edit.h"
 #include "shard/clean.h"
-#include "shard/damage.h"
 #include "shard/normalise.h"
+#include "shard/qe_files.h"
 #include "support/hash.h"
 #include "support/progress.h"
 #include "support/staged.h"
@@ -20,8 +21,13 @@ constexpr const char* kFileName = "synthetic.json";
 // The pairs with the lowest hashes: a sample without duplicates, in a shuffled order.
 std::vector<TextPair> sample(const SynthesizeOptions& options) {
   std::map<uint64_t, TextPair> lowest;
-  options.read.require_among(options.corpora);
-  for (const Corpus& corpus : find_corpora(options.corpora, options.languages, options.read)) {
+  std::vector<fs::path> inputs = options.corpora;
+  inputs.insert(inputs.end(), options.post_edits.begin(), options.post_edits.end());
+  if (inputs.empty()) throw InputError("give --corpus or --post-edits");
+  options.read.require_among(inputs);
+  std::vector<Corpus> corpora = find_corpora(options.corpora, options.languages, options.read);
+  for (const fs::path& path : options.post_edits) corpora.push_back(find_post_edits(path, options.read));
+  for (const Corpus& corpus : corpora) {
     clean_corpus(corpus, {}, 1, [&](const RawPair& pair, Fate fate) {
       constexpr size_t kLongest = 1000;  // Bytes; longer text is no sentence
       if (fate != Fate::kKept || pair.source.size() > kLongest || pair.target.size() > kLongest) return;
@@ -50,12 +56,15 @@ std::map<std::string, std::string> file_contents(const std::vector<TextPair>& pa
   for (const TextPair& pair : pairs) {
     const std::string set = set_of(pair);
     for (int64_t copy = 0; copy < (set == "train" ? options.copies : 1); ++copy) {
-      const Damaged damaged = damage(pair, pairs, mix(options.seed, made++));
+      const Damaged damaged = damage(pair, pairs, options.errors, mix(options.seed, made++));
+      const PostEdit edit(damaged.translation, pair.target);
+      const ByKind<Tags> tags = edit.tags();
       files[set + ".src"] += pair.source + '\n';
       files[set + ".pe"] += pair.target + '\n';
       files[set + ".mt"] += damaged.translation + '\n';
-      files[set + ".tags"] += damaged.tags + '\n';
-      files[set + ".hter"] += fmt::format("{:.6f}\n", damaged.hter);
+      files[set + ".tags"] += tags_line(tags[kWords], tags[kGaps]) + '\n';
+      files[set + ".damage"] += fmt::format("{}\n", kDamageNames[size_t(damaged.kind)]);
+      files[set + ".hter"] += fmt::format("{:.6f}\n", edit.hter());
     }
   }
   if (!files.contains("train.src") || !files.contains("dev.src") || !files.contains("test.src")) {
@@ -65,10 +74,12 @@ std::map<std::string, std::string> file_contents(const std::vector<TextPair>& pa
 }
 
 Json settings_of(const SynthesizeOptions& options, const std::map<std::string, std::string>& files) {
-  return {{"--pairs", options.pairs},
-          {"--copies", options.copies},
-          {"--seed", options.seed},
-          {"--corpus", to_hex(hash_text(files.at("train.pe"), hash_text(files.at("train.src"))))}};
+  Json settings = {{"--pairs", options.pairs},
+                   {"--copies", options.copies},
+                   {"--seed", options.seed},
+                   {"--corpus", to_hex(hash_text(files.at("train.pe"), hash_text(files.at("train.src"))))}};
+  if (options.errors != SynthesizeOptions().errors) settings["--errors"] = options.errors;
+  return settings;
 }
 
 bool holds_sets(const fs::path& folder, const Json& settings) {
