@@ -20,19 +20,22 @@ mpirun -n 2 --oversubscribe --bind-to none --mca btl self,sm \
 source="The file could not be opened because the directory does not exist."
 good="Die Datei konnte nicht geöffnet werden, weil das Verzeichnis nicht existiert."
 damaged="Die Zweig konnte opened geöffnet Benutzer, weil das ungültige nicht Datei."
-scores=$(qestrel score --model "$out/final" --device cpu \
-  --src <(printf '%s\n' "$source" "$source") --mt <(printf '%s\n' "$good" "$damaged"))
 
 cat <<TEXT
 
-The score is the share of words that a post-editor would have to change, so lower is better.
+The score is the share of words that a post-editor would have to change, so lower is better. Here are a good
+and a damaged translation of "$source", with their bad words marked:
 
-  source              $source
-  good      ${scores%$'\n'*}  $good
-  damaged   ${scores#*$'\n'}  $damaged
+TEXT
+qestrel score --model "$out/final" --device cpu --show \
+  --src <(printf '%s\n' "$source" "$source") --mt <(printf '%s\n' "$good" "$damaged")
 
-For your own data, take parallel text (corpus.en, corpus.de) and labelled translations
-(train.src, train.mt, train.hter, and the same for dev):
+cat <<TEXT
+
+The test set's charts are in $out/report.html.
+
+For your own data, take parallel text (corpus.en, corpus.de) and post-edited translations
+(train.src, train.mt, train.pe, and the same for dev):
 
   ./run exec qestrel shard --langs en de --corpus corpus --out runs/shards
   ./run exec qestrel pretrain --shards runs/shards --epochs 5 --out runs/predictor
