@@ -246,9 +246,10 @@ void finetune(const FinetuneOptions& options, const World& world) {
   if (!belongings.parts.empty() && !world.root_says([&] { return has_finished(inputs.train(), settings); }))
     inputs.use_pseudo_references(belongings.parts.front(), compute.device, world);
   const auto conclude = [&] {
-    const Int8Trial int8 = Int8Trial::run(*estimator, belongings.vocabulary, inputs.dev.pairs(), world);
     const auto estimates =
         estimate_text(*estimator, inputs.encoder, inputs.dev_text.pairs, inputs.tags, world);
+    const Int8Trial int8 =
+        Int8Trial::run(*estimator, belongings.vocabulary, inputs.dev.pairs(), scores_of(estimates), world);
     return [int8,
             calibration = calibrate(estimates, inputs.dev_text, inputs.tags, world)](const fs::path& folder) {
       int8.write(folder);

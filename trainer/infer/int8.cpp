@@ -31,20 +31,21 @@ void prepare_for_scoring(Estimator& estimator) {
 }
 
 Int8Trial Int8Trial::run(Estimator& trained, const Vocabulary& vocabulary, std::span<const Pair> dev,
-                         const World& world) {
+                         const std::vector<double>& scores, const World& world) {
   std::vector<Pair> pairs;
   std::vector<double> labels;
+  std::vector<double> full;
   for (size_t i = 0; i < dev.size(); i += (dev.size() + 999) / 1000) {
     if (dev[i].has_empty_side()) continue;
     pairs.push_back(dev[i]);
     labels.push_back(dev[i].label);
+    full.push_back(scores.at(i));
   }
   if (pairs.size() < 20) return {std::ssize(pairs)};  // Too few to tell
   const auto rounded = make_estimator(
       trained.config(), vocabulary, {at::kCPU, cpu_backend().fastest_type(), /*fixed=*/true, /*int8=*/true});
   rounded->parameters().fix_to(trained.parameters());
   prepare_for_scoring(*rounded);
-  const std::vector<double> full = scores_of(estimate_pairs(trained, pairs, {}, world));
   const std::vector<double> quick = scores_of(estimate_pairs(*rounded, pairs, {}, world));
   return {std::ssize(pairs), pearson(full, quick), pearson(labels, quick) - pearson(labels, full)};
 }

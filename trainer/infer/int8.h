@@ -14,9 +14,9 @@ struct Int8Trial {
   double agreement = 0;       // Pearson's r between the scores in int8 and in the training's precision
   double pearson_change = 0;  // Of r against the labels
 
-  // On up to 1,000 of the pairs. All ranks call it together.
+  // On up to 1,000 of the pairs, which `trained` has given `scores`. All ranks call it together.
   static Int8Trial run(Estimator& trained, const Vocabulary& vocabulary, std::span<const Pair> dev,
-                       const World& world);
+                       const std::vector<double>& scores, const World& world);
 
   // A model that was never tried, such as a checkpoint, has not passed.
   static Int8Trial of(const StoredModel& model);

@@ -73,8 +73,9 @@ void interleave(Register& out, const Register& a, const Register& b,
 template <int W>
 void transpose(View out, View in) {
   using Register [[gnu::vector_size(4 * W), gnu::aligned(4), gnu::may_alias]] = float;
-  Register rows[W];  // NOLINT(modernize-avoid-c-arrays): as above
-  Register next[W];  // NOLINT(modernize-avoid-c-arrays)
+  using Aligned [[gnu::vector_size(4 * W)]] = float;
+  Aligned rows[W];  // NOLINT(modernize-avoid-c-arrays): as above
+  Aligned next[W];  // NOLINT(modernize-avoid-c-arrays)
 #pragma GCC unroll 16
   for (int r = 0; r < W; ++r) rows[r] = *reinterpret_cast<const Register*>(in.row(r));
 #pragma GCC unroll 4
