@@ -53,6 +53,23 @@ TEST_F(Inference, ATableThatStallsAnywhereOrComesThroughASocketGivesTheScoresOfI
   EXPECT_THAT(numbers(succeed(through_socket + command + "- <sheet.tsv")), expected);
 }
 
+TEST_F(Inference, AModelInUseMayBeRemovedButGivesNoScoreOnceWrittenOver) {
+  make_estimator();
+  const auto asked_around = [](const std::string& change) {
+    return shell(
+        fmt::format(R"(rm -rf used answers; cp -r estimator/model used; (printf 'source\tmt\nbab\tkak\n';)"
+                    R"(timeout 60 sh -c 'until [ -s answers ]; do sleep 0.1; done'; {}; printf 'bab\tkak\n'))"
+                    "| qestrel score --model used --device cpu --src - >answers",
+                    change));
+  };
+  EXPECT_EQ(asked_around("rm -r used").status, 0);
+  const auto answers = numbers(read_file("answers"));
+  EXPECT_EQ(answers, std::vector(2, answers.at(0)));
+  EXPECT_THAT(asked_around("echo >used/model.safetensors").err,
+              testing::HasSubstr("written over while in use"));
+  EXPECT_EQ(numbers(read_file("answers")).size(), 1);
+}
+
 TEST_F(Inference, TranslateAnswersLineByLineTooAndAnyThreadsOrRanksGiveTheSameText) {
   make_predictor();
   succeed(std::string(kPretrain) + "--model translator --steps 150 --out translator");

@@ -1,5 +1,6 @@
 #include "trainer/infer/scorer.h"
 
+#include "support/watched_file.h"
 #include "trainer/infer/int8.h"
 #include "trainer/infer/scoring.h"
 #include "trainer/infer/translation.h"
@@ -11,7 +12,9 @@ namespace {
 class SingleScorer final : public Scorer {
  public:
   SingleScorer(const StoredModel& stored, const Vocabulary& vocabulary, const Compute& compute)
-      : encoder_(vocabulary), estimator_(make_estimator(stored.config, vocabulary, compute)) {
+      : encoder_(vocabulary),
+        estimator_(make_estimator(stored.config, vocabulary, compute)),
+        weights_(stored.folder / ModelConfig::kWeightsName) {
     estimator_->parameters().load(stored.verified_weights());
     prepare_for_scoring(*estimator_);
     for (const StoredModel& translator : stored.parts())
@@ -27,12 +30,16 @@ class SingleScorer final : public Scorer {
   std::vector<Estimate> estimate(std::vector<SegmentPair> pairs, const ByKind<bool>& kinds,
                                  const World& world) override {
     if (references_) references_->replace_sources(pairs, world);
-    return estimate_text(*estimator_, encoder_, pairs, kinds, world);
+    weights_.require_unchanged();
+    std::vector<Estimate> estimates = estimate_text(*estimator_, encoder_, pairs, kinds, world);
+    weights_.require_unchanged();
+    return estimates;
   }
 
  private:
   Encoder encoder_;
   std::unique_ptr<Estimator> estimator_;
+  WatchedFile weights_;
   std::unique_ptr<PseudoReferences> references_;
 };
 

@@ -30,6 +30,7 @@ Translation::Translation(const StoredModel& stored, const Compute& compute, int6
     : vocabulary_(stored.vocabulary()),
       encoder_(vocabulary_),
       translator_(stored.config, compute),
+      weights_(stored.folder / ModelConfig::kWeightsName),
       beam_(beam) {
   translator_.parameters().load(stored.verified_weights());
 }
@@ -83,6 +84,7 @@ std::vector<std::string> Translation::decode(const std::vector<Pieces>& parts, c
 }
 
 std::vector<std::string> Translation::translate(std::span<const Segment> sources, const World& world) {
+  weights_.require_unchanged();
   std::vector<Pieces> parts;
   std::vector<size_t> source_of_part;
   for (size_t i = 0; i < sources.size(); ++i) {
@@ -92,6 +94,7 @@ std::vector<std::string> Translation::translate(std::span<const Segment> sources
   std::vector<std::string> results(sources.size());
   for (size_t i = 0; const std::string& text : decode(parts, world))
     results[source_of_part[i++]] += text + ' ';
+  weights_.require_unchanged();
   for (std::string& result : results) result = detokenise(result);
   return results;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/watched_file.h"
 #include "trainer/data/segment.h"
 #include "trainer/model/translator.h"
 
@@ -23,6 +24,7 @@ class Translation {
   Vocabulary vocabulary_;
   Encoder encoder_;
   Translator translator_;
+  WatchedFile weights_;
   int64_t beam_;
 };
 
