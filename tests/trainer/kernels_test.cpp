@@ -14,6 +14,8 @@ TEST_P(Kernel, EachMatchesItsReferenceForwardAndBackward) {
     Trial trial(compute);
     check.run(trial);
     EXPECT_GT(trial.comparisons(), 0) << check.name;
+    // Only a replay is compared in its own precision, and so may agree to the bit.
+    EXPECT_TRUE(trial.worst_error() > 0 || std::string_view(check.name) == "replayed passes") << check.name;
     EXPECT_LT(trial.worst_error(), trial.tolerance()) << check.name;
   }
 }

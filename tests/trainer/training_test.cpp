@@ -24,6 +24,8 @@ TEST_F(Training, BothStagesLearnAndTheModelIsTheBestOnDev) {
   double best = -1;
   for (const Json& line : log("estimator")) best = std::max(best, line["dev_pearson"].get<double>());
   EXPECT_NEAR(figures_on("qe/dev")["pearson"].get<double>(), best, 0.003);  // It may be scored in int8
+  fs::remove("estimator/model/int8.json");
+  EXPECT_NEAR(figures_on("qe/dev")["pearson"].get<double>(), best, 1e-4);
   EXPECT_GT(figures_on("qe/test")["pearson"], 0.7);
 }
 
