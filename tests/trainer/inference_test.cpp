@@ -30,8 +30,10 @@ TEST_F(Inference, AProgramThatKeepsScoreOpenGetsEachAnswerBeforeItAsksAgain) {
   const std::string command = std::string(kScore) + "--precision fp32 ";
   const auto expected = numbers(succeed(command + "--src q.src --mt q.mt"));
   ASSERT_EQ(expected.size(), 7);
-  for (const auto& [how, input] :
-       {std::pair{"fifos", "--src src --mt mt"}, {"table", "--src -"}, {"bare", "--src - --columns 1 2"}}) {
+  for (const auto& [how, input] : {std::pair{"fifos", "--src src --mt mt"},
+                                   {"table", "--src -"},
+                                   {"table", "--src - --out -"},
+                                   {"bare", "--src - --columns 1 2"}}) {
     const std::string answers =
         reference("converse.py", fmt::format("q.src q.mt {} {}{}", how, command, input));
     EXPECT_THAT(numbers(answers), Pointwise(DoubleNear(1e-5), expected)) << how;

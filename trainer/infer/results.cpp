@@ -33,7 +33,7 @@ void write_results(const LineWork<Row>& work, const fs::path& out, const World& 
     file->write(text);
   };
   ReadOptions answering = work.options;
-  if (out.empty()) answering.on_pause = write;
+  if (out.empty() || is_pipe(out)) answering.on_pause = write;
   work.read(answering, [&](Row row) {
     if (work.from_pipe) work.check(row);
     rows.push_back(std::move(row));
