@@ -1,3 +1,4 @@
+#include <ATen/Parallel.h>
 #include <ATen/ops/randn_like.h>
 
 #include "support/hash.h"
@@ -198,7 +199,17 @@ TEST_P(Models, TheSameStepsGiveTheSameBits) {
   }
 }
 
-TEST(Buckets, StartDuringTheBackwardPassWithTheirFinalValuesAndCoverEveryGradient) {
+// The parameter is the number of threads. Two take a direction each, and either may finish first.
+class Buckets : public testing::TestWithParam<int> {
+ protected:
+  Buckets() { at::set_num_threads(GetParam()); }
+  ~Buckets() override { at::set_num_threads(usual_threads_); }
+
+ private:
+  int usual_threads_ = at::get_num_threads();
+};
+
+TEST_P(Buckets, StartDuringTheBackwardPassWithTheirFinalValuesAndCoverEveryGradient) {
   BidirectionalEstimator model(small_config(), {}, {.tag_weight = 0});
   Parameters& parameters = model.parameters();
   parameters.randomise(1);
@@ -218,7 +229,11 @@ TEST(Buckets, StartDuringTheBackwardPassWithTheirFinalValuesAndCoverEveryGradien
   for (size_t i = 1; i < recorder.sums.size(); ++i) {
     const auto& [values, at_start, open_uses] = recorder.sums[i];
     EXPECT_TRUE(std::ranges::equal(values, at_start)) << "bucket " << i;
-    EXPECT_EQ(open_uses > 0, i + 1 < recorder.sums.size()) << "bucket " << i;
+    const bool last = i + 1 == recorder.sums.size();
+    // The later half waits for both directions, so on two threads it may start only when all is done.
+    if (GetParam() == 1 || last || i <= recorder.sums.size() / 2) {
+      EXPECT_EQ(open_uses > 0, !last) << "bucket " << i;
+    }
     const at::Tensor part =
         unsummed.narrow(0, values.data() - parameters.grads().data_ptr<float>(), std::ssize(values));
     part.sub_(parameters.grads().narrow(0, part.storage_offset(), part.numel()));
@@ -226,6 +241,7 @@ TEST(Buckets, StartDuringTheBackwardPassWithTheirFinalValuesAndCoverEveryGradien
   EXPECT_FALSE(unsummed.any().item<bool>());
 }
 
+INSTANTIATE_TEST_SUITE_P(OnThreads, Buckets, testing::Values(1, 2));
 INSTANTIATE_TEST_SUITE_P(Each, Models, OnEachDevice::all(), OnEachDevice::name);
 
 }  // namespace
