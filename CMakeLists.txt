@@ -3,6 +3,7 @@ project(Qestrel VERSION 0.1.0 LANGUAGES C CXX)
 
 option(QESTREL_TESTS "Build the tests" ON)
 option(QESTREL_FUZZ "Build everything for libFuzzer, with ASan and UBSan; needs Clang" OFF)
+set(QESTREL_SANITIZE "" CACHE STRING "As for -fsanitize, such as address,undefined or thread")
 option(QESTREL_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -25,9 +26,13 @@ target_compile_options(qestrel_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${QESTREL_WERROR}>:-Werror>>)
 
 if(QESTREL_FUZZ)
+  set(QESTREL_SANITIZE fuzzer-no-link,address,undefined)
+  target_link_options(qestrel_options INTERFACE -fsanitize=fuzzer)
+endif()
+if(QESTREL_SANITIZE)
   target_compile_options(qestrel_options INTERFACE
-    -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
-  target_link_options(qestrel_options INTERFACE -fsanitize=fuzzer,address,undefined)
+    -O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=${QESTREL_SANITIZE} -fno-sanitize-recover=all)
+  target_link_options(qestrel_options INTERFACE -fsanitize=${QESTREL_SANITIZE})
 endif()
 
 # Each folder links only to those above it here, so an include in the wrong direction fails to link.
@@ -37,6 +42,7 @@ add_subdirectory(cluster)
 add_subdirectory(eval)
 add_subdirectory(trainer)
 add_subdirectory(launch)
+include(cmake/install.cmake)
 
 if(QESTREL_TESTS)
   enable_testing()

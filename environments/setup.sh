@@ -17,18 +17,26 @@ package_manager() {
   }
 }
 
+packages_of() {
+  awk '/^[a-z]/ { key = $1 } key == "dependencies:" && $1 == "-" { print $2 }' "$@"
+}
+
+# create_environment PREFIX [OPTION...] PACKAGE...
+create_environment() {
+  local manager
+  manager=$(package_manager)
+  echo "Installing packages into $1"
+  # The override lets a login node without a driver install the CUDA packages for its compute nodes.
+  CONDA_OVERRIDE_CUDA=13.0 "$manager" create --yes --quiet --prefix "$@" --override-channels --channel conda-forge
+}
+
 # make_environment PREFIX FILE...: installs the files' packages, unless PREFIX was made from the same list.
 make_environment() {
-  local prefix=$1 manager packages
-  shift
-  mapfile -t packages < <(awk '/^[a-z]/ { key = $1 } key == "dependencies:" && $1 == "-" { print $2 }' "$@")
+  local prefix=$1 packages
+  mapfile -t packages < <(packages_of "${@:2}")
   [[ -f $prefix/.made-from && $(<"$prefix/.made-from") == "${packages[*]}" ]] && return
-  manager=$(package_manager)
-  echo "Installing packages into $prefix"
   rm -rf "$prefix"
-  # The override lets a login node without a driver install the CUDA packages for its compute nodes.
-  CONDA_OVERRIDE_CUDA=13.0 "$manager" create --yes --quiet --prefix "$prefix" \
-    --override-channels --channel conda-forge "${packages[@]}"
+  create_environment "$prefix" "${packages[@]}"
   echo "${packages[*]}" >"$prefix/.made-from"
 }
 

@@ -1,5 +1,5 @@
 add_executable(qestrel
-  command.cpp describe.cpp ini.cpp leak_guard.cpp ledger.cpp main.cpp options.cpp recipe.cpp shared_options.cpp site.cpp submit.cpp
+  command.cpp completion.cpp describe.cpp ini.cpp leak_guard.cpp ledger.cpp main.cpp options.cpp recipe.cpp shared_options.cpp site.cpp submit.cpp
   commands/ensemble.cpp commands/hter.cpp commands/translate.cpp
   commands/doctor.cpp commands/eval.cpp commands/finetune.cpp commands/inspect.cpp commands/pretrain.cpp
   commands/run.cpp commands/score.cpp commands/shard.cpp commands/submit.cpp commands/synthesize.cpp)

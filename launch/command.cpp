@@ -37,9 +37,9 @@ constexpr std::array kCommands = {
     Command{"doctor", "Check the devices, the kernels and the sums between ranks", "--device cuda",
             doctor_command},
     Command{"run", "Do all stages of a recipe, and skip those that are finished",
-            "launch/recipes/wmt17-quick.ini --data data --out runs/quick", run_command},
+            "wmt17-quick --data data --out runs/quick", run_command},
     Command{"submit", "Queue a recipe's unfinished stages as SLURM jobs",
-            "launch/recipes/wmt17-quick.ini --data data --site site.ini", submit_command},
+            "wmt17-quick --data data --site site.ini", submit_command},
 };
 
 }  // namespace
@@ -51,6 +51,8 @@ const Command& find_command(std::string_view name) {
   if (found == kCommands.end()) throw InputError("there is no command {}; see qestrel --help", excerpt(name));
   return *found;
 }
+
+fs::path program_path() { return fs::read_symlink("/proc/self/exe"); }
 
 void print_result(std::string_view text) {
   File out = File::standard_output();

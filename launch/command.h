@@ -55,6 +55,8 @@ Action doctor_command(Options& options);
 Action run_command(Options& options);
 Action submit_command(Options& options);
 
+std::filesystem::path program_path();
+
 // Writes a result to standard output, and throws if it cannot.
 void print_result(std::string_view text);
 

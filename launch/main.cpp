@@ -3,8 +3,10 @@
 #include <cstdlib>
 
 #include "launch/command.h"
+#include "launch/completion.h"
 #include "support/error.h"
 #include "support/progress.h"
+#include "trainer/doctor.h"
 
 namespace qestrel {
 namespace {
@@ -24,7 +26,11 @@ void dispatch(const Arguments& words, const World& world) {
   const auto print = [&](const std::string& text) { world.on_root([&] { print_result(text); }); };
   if (words.empty()) throw InputError("a command is missing\n\n{}", overview());
   if (is_help(words.front())) return print(overview());
-  if (words.front() == "--version") return print("qestrel " QESTREL_VERSION "\n");
+  if (words.front() == "--version") return print("qestrel " QESTREL_VERSION "\n" + back_ends());
+  if (words.front() == "--complete") {  // For the scripts in completion/
+    for (const std::string& offer : completions({words.begin() + 1, words.end()})) print(offer + '\n');
+    return;
+  }
 
   const Command& command = find_command(words.front());
   const Arguments arguments(words.begin() + 1, words.end());
@@ -70,6 +76,6 @@ int run(const Arguments& words) try {
 int main(int argc, char** argv) {
   const int status = qestrel::run({argv + 1, argv + argc});
   std::fflush(nullptr);
-  std::quick_exit(
-      status);  // LibTorch would take a fifth of a short command's time to unregister its operators
+  // LibTorch would take a fifth of a short command's time to unregister its operators.
+  std::quick_exit(status);
 }

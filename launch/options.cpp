@@ -102,8 +102,11 @@ Options::Option& Options::choice(const std::string& name, std::string& field, co
     if (std::ranges::find(choices, field) != choices.end()) return;
     throw InputError("--{} takes one of {}, not {}", name, fmt::join(choices, ", "), excerpt(field));
   };
-  return add({name, fmt::to_string(fmt::join(choices, "|")), field.empty() ? help : with_default(help, field),
-              store});
+  return add({.name = name,
+              .value_name = fmt::to_string(fmt::join(choices, "|")),
+              .help = field.empty() ? help : with_default(help, field),
+              .store = store,
+              .choices = choices});
 }
 
 Options::Option& Options::integer(const std::string& name, int64_t& field, Range range,

@@ -26,6 +26,7 @@ class Options {
     bool is_required = false;
     bool is_positional = false;
     std::string alternative = {};  // Another option, which may be given in place of this one
+    Arguments choices = {};        // Its values, if they are few
 
     Option& required();
     Option& required_unless(const std::string& other);
@@ -54,6 +55,7 @@ class Options {
 
   Option& add(Option option);
   const Option* find(const std::string& name) const;
+  const std::vector<Option>& all() const { return options_; }
 
   // Fills the fields. Throws InputError for anything unknown, missing or out of range.
   void parse(const Arguments& arguments) const;

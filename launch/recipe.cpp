@@ -1,5 +1,7 @@
 #include "launch/recipe.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "launch/leak_guard.h"
@@ -85,13 +87,32 @@ void bind_action(Stage& stage) {
   at_line(stage.where, [&] { options.parse(stage.arguments); });
 }
 
+fs::path shipped_folder() { return program_path().parent_path().parent_path() / "share/qestrel/recipes"; }
+
+// `path` itself, unless there is no such file and it names a shipped recipe.
+fs::path find_recipe(const fs::path& path) {
+  if (path.has_parent_path() || (fs::exists(path) && !fs::is_directory(path))) return path;
+  fs::path shipped = shipped_folder() / (path.extension() == ".ini" ? path : with_suffix(path, ".ini"));
+  if (fs::exists(shipped)) return shipped;
+  throw InputError("there is no file {}, and the recipes that come with Qestrel are {}", path.string(),
+                   fmt::join(shipped_recipes(), ", "));
+}
+
 }  // namespace
+
+Arguments shipped_recipes() {
+  Arguments names;
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(shipped_folder(), missing)) names.push_back(entry.path().stem());
+  std::ranges::sort(names);
+  return names;
+}
 
 Recipe read_recipe(const RecipeOptions& options) {
   Names names = {
       {"data", options.data}, {"out", options.out_folder()}, {"slurm", options.out_folder() / "slurm"}};
   Recipe recipe;
-  for (const IniSection& section : read_ini(options.path)) {
+  for (const IniSection& section : read_ini(find_recipe(options.path))) {
     if (section.title == "slurm" || section.title.starts_with("slurm.")) {
       recipe.slurm_sections.push_back(section);
       continue;

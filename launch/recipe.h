@@ -37,6 +37,9 @@ struct Recipe {
   std::vector<IniSection> slurm_sections;
 };
 
+// The names of the recipes that come with the program.
+Arguments shipped_recipes();
+
 // Checks every stage's options, and that the data it names exists, so that no fault waits for hours to show.
 Recipe read_recipe(const RecipeOptions& options);
 

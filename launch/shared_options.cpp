@@ -91,7 +91,7 @@ void add_train_options(Options& options, TrainOptions& train) {
 }
 
 void add_recipe_options(Options& options, RecipeOptions& recipe) {
-  options.path("recipe", "RECIPE", recipe.path, "An INI file of [command.name] sections").positional();
+  options.path("recipe", "RECIPE", recipe.path, "An INI file of [command.name] sections, or the name of one that comes with Qestrel").positional();
   options.path("data", "DIR", recipe.data, "What {data} stands for in the recipe");
   options.path("out", "DIR", recipe.out, "Gets each stage's output (default runs/ and the recipe's name)");
 

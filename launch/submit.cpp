@@ -38,7 +38,7 @@ void insist_on_gpus(Job& job, bool dry_run) {
 Planned plan(const Stage& stage, const Site& site, const Ledger& ledger, bool dry_run) {
   Job job = {.name = stage.title(),
              .files = ledger.job_files(stage.title()),
-             .command = {fs::read_symlink("/proc/self/exe"), stage.command},
+             .command = {program_path(), stage.command},
              .resources = site.resources(stage)};
   job.command.insert(job.command.end(), stage.arguments.begin(), stage.arguments.end());
   if (stage.trains()) job.checkpoints = RunFolder(stage.output).checkpoints();

@@ -23,8 +23,7 @@ class Examination {
       : options_(options), world_(world), print_(print) {}
 
   void run() {
-    print_(fmt::format("LibTorch {}, {}, HDF5 {}, {}", TORCH_VERSION, mpi_module().version(), hdf5_version(),
-                       backend_.versions()));
+    print_(back_ends());
     list_ranks();
     check_kernels();
     check_sums();
@@ -55,7 +54,7 @@ class Examination {
   void list_ranks() const {
     const double operations = 2 * std::pow(double(square_.size(0)), 3);
     const int64_t rate = std::llround(operations / time([&] { return multiply(); }) / 1e9);
-    print_(fmt::format("\nrank  {:>12}  device", compute_.precision() + " GFLOP/s"));
+    print_(fmt::format("rank  {:>12}  device", compute_.precision() + " GFLOP/s"));
     for (const std::string& line :
          world_.gather(fmt::format("{:>4}  {:>12}  {}, {}", world_.rank(), with_commas(rate),
                                    backend_.description(), backend_.location()))) {
@@ -139,6 +138,11 @@ class Examination {
 };
 
 }  // namespace
+
+std::string back_ends() {
+  return fmt::format("cpu:   {}\ncuda:  {}\nranks: {}\nwith:  LibTorch {}, HDF5 {}\n", cpu_versions(),
+                     cuda_versions(), mpi_module().version(), TORCH_VERSION, hdf5_version());
+}
 
 void doctor(const ComputeOptions& options, const World& world,
             const std::function<void(const std::string&)>& print) {

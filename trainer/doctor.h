@@ -8,6 +8,9 @@
 
 namespace qestrel {
 
+// A line for each device and library that this build stands on, with its version. It needs no GPU.
+std::string back_ends();
+
 // Checks every rank's device and the sums between them, and gives `print` the report line by line.
 // Throws, after the report, if any result was wrong.
 void doctor(const ComputeOptions& options, const World& world,

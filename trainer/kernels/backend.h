@@ -82,7 +82,6 @@ class Backend {
   virtual at::ScalarType fastest_type() const = 0;
   virtual std::string description() const = 0;
   virtual std::string location() const = 0;  // The host, and which of its GPUs
-  virtual std::string versions() const = 0;  // Of the libraries that only this back end uses
 
   // The memory that one forward pass may fill, beside `state_bytes` of weights and optimiser state.
   virtual int64_t activation_bytes(int64_t state_bytes) const = 0;
@@ -93,6 +92,10 @@ class Backend {
 
 const Backend& cpu_backend();
 const Backend* cuda_backend();  // Null without a GPU, or in a build without CUDA
+
+// Of the libraries that only that back end uses.
+std::string cpu_versions();
+std::string cuda_versions();
 
 inline const Backend& backend_for(at::Device device) {
   return device.is_cuda() ? *cuda_backend() : cpu_backend();

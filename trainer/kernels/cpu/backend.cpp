@@ -111,10 +111,6 @@ class CpuBackend final : public Backend {
   }
 
   std::string location() const override { return host_name(); }
-  std::string versions() const override {
-    return fmt::format("oneDNN {} on {}", cpu::onednn_version(), at::get_cpu_capability());
-  }
-
   // More would fit on most machines, but a larger pass is no faster.
   int64_t activation_bytes(int64_t /*state_bytes*/) const override { return int64_t(2) << 30; }
 
@@ -130,6 +126,10 @@ int cpu::simd_floats() {
   static const int narrow = capability == "AVX2" ? 8 : 4;
   static const int floats = capability == "AVX512" ? 16 : narrow;
   return floats;
+}
+
+std::string cpu_versions() {
+  return fmt::format("oneDNN {} on {}", cpu::onednn_version(), at::get_cpu_capability());
 }
 
 const Backend& cpu_backend() {

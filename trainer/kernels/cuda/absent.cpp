@@ -4,6 +4,8 @@
 
 namespace qestrel {
 
+std::string cuda_versions() { return "not in this build"; }
+
 const Backend* cuda_backend() { return nullptr; }
 
 }  // namespace qestrel

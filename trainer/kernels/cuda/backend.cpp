@@ -113,15 +113,6 @@ class CudaBackend final : public Backend {
                        properties().pciDeviceID, host_name());
   }
 
-  std::string versions() const override {
-    int runtime = 0;
-    int driver = 0;
-    cudaRuntimeGetVersion(&runtime);
-    cudaDriverGetVersion(&driver);
-    return fmt::format("CUDA {}.{}, a driver for CUDA {}.{}, NCCL {}", runtime / 1000, runtime / 10 % 100,
-                       driver / 1000, driver / 10 % 100, nccl_version());
-  }
-
   // From the card's size, not from what is free, so that a resumed run splits its batches the same way.
   int64_t activation_bytes(int64_t state_bytes) const override {
     return (int64_t(properties().totalGlobalMem) - state_bytes) / 2;
@@ -138,6 +129,14 @@ class CudaBackend final : public Backend {
 };
 
 }  // namespace
+
+std::string cuda_versions() {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  const auto dotted = [](int version) { return fmt::format("{}.{}", version / 1000, version / 10 % 100); };
+  return fmt::format("CUDA {}, NCCL {}, {}", dotted(CUDART_VERSION), nccl_version(),
+                     driver == 0 ? "no driver" : "a driver for CUDA " + dotted(driver));
+}
 
 const Backend* cuda_backend() {
   static const CudaBackend backend;

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# run.sh address|thread [CTEST OPTIONS]: builds with that sanitizer, and runs the tests. ./run sanitize calls it.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck source=environments/setup.sh
+source "$root/environments/setup.sh"
+kind=$1
+shift
+build=$home/sanitize-$kind
+findings=$build/findings
+
+if [[ $kind == address ]]; then
+  checks=address,undefined
+  # The libraries are not instrumented, and LibTorch keeps some memory until the end.
+  export ASAN_OPTIONS=detect_leaks=0:detect_container_overflow=0:log_path=$findings/address
+  export UBSAN_OPTIONS=print_stacktrace=1:log_path=$findings/undefined
+  chosen=()
+else
+  checks=thread
+  # It cannot see OpenMP's barriers or MPI's own locks. That leaves our threads: those of sharding, hter,
+  # checkpoints, the watchdog and the sums between ranks.
+  export OMP_NUM_THREADS=1 TSAN_OPTIONS=ignore_noninstrumented_modules=1:log_path=$findings/thread
+  chosen=(--tests-regex '^(Shard|Hter|Checkpoints|Resume|Ranks|Faults)\.')
+fi
+
+cmake -S "$root" -B "$build" -G Ninja -DCMAKE_PREFIX_PATH="$CONDA_PREFIX" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+  -DCMAKE_BUILD_TYPE=Sanitize -DQESTREL_SANITIZE=$checks --log-level=ERROR
+cmake --build "$build" --parallel "$(nproc)" | sed '/^\[/d'
+
+# A finding in a command that a test expects to fail would go unnoticed, so each leaves a file.
+rm -rf "$findings"
+mkdir "$findings"
+status=0
+ctest --test-dir "$build" --output-on-failure --no-tests=error "${chosen[@]}" "$@" || status=$?
+if compgen -G "$findings/*" >/dev/null; then
+  head -n 40 "$findings"/*
+  exit 1
+fi
+exit "$status"
