@@ -17,7 +17,6 @@ class Ranks {
     int rank = 0;
     int size = 1;
     int local_rank = 0;  // Among the ranks of this node
-    int local_size = 1;
   };
 
   virtual ~Ranks() = default;

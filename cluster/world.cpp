@@ -70,6 +70,12 @@ void World::sum(std::span<double> values) const {
   if (size() > 1) mpi_->sum(values);
 }
 
+bool World::any(bool holds) const {
+  double votes = holds ? 1 : 0;
+  sum({&votes, 1});
+  return votes > 0;
+}
+
 void World::broadcast(std::string& bytes) const {
   if (size() > 1) mpi_->broadcast(bytes);
 }

@@ -24,13 +24,13 @@ class World {
   int rank() const { return place_.rank; }
   int size() const { return place_.size; }
   int local_rank() const { return place_.local_rank; }  // Among the ranks of this node
-  int local_size() const { return place_.local_size; }
   bool is_root() const { return rank() == 0; }
 
   // This rank's fair share of the cores that it may run on.
   int cores() const { return cores_; }
 
   void sum(std::span<double> values) const;
+  bool any(bool holds) const;                                      // On any rank
   void broadcast(std::string& bytes) const;                        // From the root
   std::vector<std::string> gather(const std::string& text) const;  // Every rank's, on every rank
 

@@ -23,8 +23,15 @@ bool are_enough(size_t defined, size_t all) { return defined > 0 && 20 * defined
 
 Bootstrap::Bootstrap(const Measure& measure, size_t segments, int64_t resamples, int threads)
     : resampled_(segments > 1 ? resamples : 0) {
-  parallel_for(resampled_.size(), threads,
-               [&](size_t i, int) { resampled_[i] = measure(resample(segments, mix(1, i))); });
+  OrderedJobs jobs(threads);
+  for (size_t share = 0; share < size_t(threads); ++share) {
+    jobs.add([&, share](size_t) {
+      for (size_t i = share; i < resampled_.size(); i += threads)
+        resampled_[i] = measure(resample(segments, mix(1, i)));
+      return [] {};
+    });
+  }
+  jobs.finish();
 }
 
 std::optional<Interval> Bootstrap::interval(size_t figure) const {

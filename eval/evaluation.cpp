@@ -20,8 +20,12 @@ std::vector<std::string> read_text(const fs::path& path, const ReadOptions& opti
 }
 
 // Blank lines at the very end do not count.
+void drop_last_blanks(std::vector<std::string>& lines, size_t least) {
+  while (lines.size() > least && trim(lines.back()).empty()) lines.pop_back();
+}
+
 void fit_text(std::vector<std::string>& lines, const fs::path& path, const Evaluation& evaluation) {
-  while (lines.size() > evaluation.segments && trim(lines.back()).empty()) lines.pop_back();
+  drop_last_blanks(lines, evaluation.segments);
   if (path.empty() || lines.size() == evaluation.segments) return;
   throw InputError("{} has {} lines but {} has {}", path.string(), with_commas(std::ssize(lines)),
                    evaluation.gold_name, with_commas(int64_t(evaluation.segments)));
@@ -35,21 +39,24 @@ std::vector<size_t> word_counts(const Evaluation& evaluation, std::vector<const 
   words = count_words(tagged);
   if (words.size() < 20 && words.front() != tagged.front()->tag_lines().front().size())
     tell("Every second tag counts as a gap's. If these are not WMT's 2N + 1 tags, give --mt.");
-  if (evaluation.segments > 0) words.resize(evaluation.segments);
-  return words;
+  if (evaluation.segments == 0 || words.size() == evaluation.segments) return words;
+  throw InputError("{} has {} lines of tags, but there are {} segments; if the last are empty, give --mt",
+                   tagged.front()->path().string(), with_commas(std::ssize(words)),
+                   with_commas(int64_t(evaluation.segments)));
 }
 
-void add_scores(const LabelFile& gold, const ScoreFile& labels, const LabelFile& file, SystemResult& system) {
+// In the order of the gold file's rows.
+Labels scores_in(const LabelFile& file, const ScoreFile& gold, const Evaluation& evaluation) {
   const auto& scores = file.scores();
   if (!scores)
-    throw InputError("{} holds word tags, but {} holds scores", file.path().string(), gold.path().string());
-  system.labels = {scores->by_segment(), file.intervals()};
-  system.gold = scores->is_numbered() ? labels.by_segment() : labels.by_row();
-  if (system.labels.scores.values.size() != system.gold.values.size()) {
-    throw InputError("{} has {} scores but {} has {}", system.name,
-                     with_commas(std::ssize(system.labels.scores.values)), gold.path().string(),
-                     with_commas(std::ssize(system.gold.values)));
+    throw InputError("{} holds word tags, but {} holds scores", file.path().string(), evaluation.gold_name);
+  const Scores values = scores->by_segment();
+  if (values.values.size() != evaluation.segments) {
+    throw InputError("{} has {} scores but {} has {}", file.path().string(),
+                     with_commas(std::ssize(values.values)), evaluation.gold_name,
+                     with_commas(int64_t(evaluation.segments)));
   }
+  return {scores->is_numbered() ? gold.in_row_order(values) : values, file.intervals()};
 }
 
 // With gold scores, a system need not have tags.
@@ -74,15 +81,19 @@ Evaluation read_files(const EvalOptions& options) {
                            .translations = read_text(options.translations, options.read)};
   std::vector<LabelFile> files;
   const auto& labels = gold.scores();
-  for (const fs::path& path : options.predictions) {
-    files.emplace_back(path, prediction_column(), options.read);
-    SystemResult& system = evaluation.systems.emplace_back(SystemResult{path});
-    if (labels) add_scores(gold, *labels, files.back(), system);
-  }
   if (labels) {
     evaluation.gold.scores = labels->by_row();
+    evaluation.higher_is_better = labels->is_of_quality();
     evaluation.segments = evaluation.gold.scores.values.size();
     fit_text(evaluation.translations, options.translations, evaluation);
+  } else if (!options.gold_tags.empty()) {
+    throw InputError("--gold-tags goes beside gold scores, but {} holds tags itself", evaluation.gold_name);
+  } else {
+    drop_last_blanks(evaluation.translations, gold.tag_lines().size());
+  }
+  for (const fs::path& path : options.predictions) {
+    files.emplace_back(path, prediction_column(), options.read);
+    evaluation.systems.push_back({path, labels ? scores_in(files.back(), *labels, evaluation) : Labels()});
   }
   if (options.gold_tags.empty()) {
     add_tags(gold, files, evaluation);
@@ -100,11 +111,9 @@ Figures p_values(const Evaluation& evaluation, const Comparison& pair,
   const SystemResult& first = evaluation.systems[pair.first];
   const SystemResult& second = evaluation.systems[pair.second];
   Figures values(evaluation.metrics.size());
-  // Bare scores follow a table's rows and numbered ones its segments, so theirs may not be the same order.
-  if (first.gold.values != second.gold.values) return values;
   for (size_t i = 0; i < values.size(); ++i)
     values[i] = bootstraps[pair.first].p_value(i, bootstraps[pair.second]);
-  if (first.gold.values.empty()) return values;
+  if (evaluation.gold.scores.values.empty()) return values;
   const Metrics mutual = evaluate(first.labels.scores, second.labels.scores, convention);
   for (size_t i = 0; const std::optional<double> between : {mutual.pearson, mutual.spearman}) {
     const auto ours = first.figures[i];

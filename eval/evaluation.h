@@ -20,7 +20,7 @@ struct EvalOptions {
   int threads = 1;
 };
 
-struct Metric {
+struct MetricName {
   std::string key;  // In JSON
   std::string title;
   int decimals = 4;
@@ -36,7 +36,6 @@ struct Labels {
 struct SystemResult {
   std::string name;
   Labels labels;
-  Scores gold;  // In the order of its own segments
 
   // These have an element for each metric.
   Figures figures;
@@ -53,10 +52,11 @@ struct Evaluation {
   std::string gold_name;
   size_t segments = 0;
   Labels gold;
+  bool higher_is_better = false;     // By the name of the gold column
   std::vector<std::string> sources;  // Empty if not given
   std::vector<std::string> translations;
   int64_t resamples = 0;
-  std::vector<Metric> metrics;
+  std::vector<MetricName> metrics;
   std::vector<SystemResult> systems;
   std::vector<Comparison> comparisons;  // Of each two
 };

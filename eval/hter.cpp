@@ -33,7 +33,7 @@ struct Lines {
 Lines labels_of(const Batch& batch, const HterOptions& options) {
   Lines labels;
   for (const auto& [translation, post_edit] : batch) {
-    const PostEdit edit(on_one_line(translation), on_one_line(post_edit));
+    const PostEdit edit(with_plain_spaces(translation), with_plain_spaces(post_edit));
     labels.hter += fmt::format("{:.6f}\n", edit.hter());
     if (options.tags.empty()) continue;
     const ByKind<Tags> tags = edit.tags();
@@ -44,7 +44,7 @@ Lines labels_of(const Batch& batch, const HterOptions& options) {
 
 }  // namespace
 
-void require_sound(const HterOptions& options) {
+void check_inputs(const HterOptions& options) {
   options.read.require_among({options.translations, options.post_edits});
   require_apart({options.out, options.tags}, {options.translations, options.post_edits});
   if (!is_pipe(options.translations) && !is_pipe(options.post_edits))
@@ -52,7 +52,7 @@ void require_sound(const HterOptions& options) {
 }
 
 void write_hter(const HterOptions& options) {
-  require_sound(options);
+  check_inputs(options);
   OutputFile out(options.out);
   std::optional<OutputFile> tags;
   if (!options.tags.empty()) tags.emplace(options.tags);

@@ -15,7 +15,7 @@ struct HterOptions {
 };
 
 // Throws InputError for whatever write_hter() would refuse. Pipes are left unread.
-void require_sound(const HterOptions& options);
+void check_inputs(const HterOptions& options);
 
 // Writes each translation's HTER, and its tags, in order and in constant memory.
 void write_hter(const HterOptions& options);

@@ -90,7 +90,8 @@ std::vector<ByKind<Tags>> LabelFile::tags_of(const std::vector<size_t>& words) c
 
 std::vector<size_t> count_words(const std::vector<const LabelFile*>& files) {
   const auto has_only_odd_lines = [](const LabelFile* file) {
-    return std::ranges::all_of(file->tag_lines(), [](const Tags& line) { return line.size() % 2 == 1; });
+    return std::ranges::all_of(file->tag_lines(),
+                               [](const Tags& line) { return line.empty() || line.size() % 2 == 1; });
   };
   // The gold file decides, unless another one fits it as its words alone.
   const LabelFile* model = files.front();

@@ -16,11 +16,10 @@ Scores sampled(const Scores& scores, Sample sample) {
   return result;
 }
 
-std::optional<double> coverage(const SystemResult& system, Sample sample) {
+std::optional<double> coverage(const Scores& gold, const SystemResult& system, Sample sample) {
   if (system.labels.intervals.empty()) return std::nullopt;
-  const auto held = std::ranges::count_if(sample, [&](size_t segment) {
-    return system.labels.intervals[segment].holds(system.gold.values[segment]);
-  });
+  const auto held = std::ranges::count_if(
+      sample, [&](size_t segment) { return system.labels.intervals[segment].holds(gold.values[segment]); });
   return double(held) / double(sample.size());
 }
 
@@ -61,8 +60,8 @@ Measures::Measures(const Evaluation& evaluation, Convention convention)
   }
 }
 
-std::vector<Metric> Measures::metrics() const {
-  std::vector<Metric> metrics;
+std::vector<MetricName> Measures::metrics() const {
+  std::vector<MetricName> metrics;
   if (!gold_.scores.values.empty()) {
     metrics = {{"pearson", "Pearson"},
                {"spearman", "Spearman"},
@@ -72,9 +71,9 @@ std::vector<Metric> Measures::metrics() const {
   }
   if (coverage_) metrics.push_back({"coverage", "coverage"});
   for (const TagKind kind : kinds_) {
-    for (const Metric& metric :
-         {Metric{"f1_mult", "F1-mult"}, {"mcc", "MCC"}, {"f1_bad", "F1-BAD"}, {"f1_ok", "F1-OK"}})
-      metrics.push_back(kind == kGaps ? Metric{"gap_" + metric.key, "gap " + metric.title} : metric);
+    for (const MetricName& metric :
+         {MetricName{"f1_mult", "F1-mult"}, {"mcc", "MCC"}, {"f1_bad", "F1-BAD"}, {"f1_ok", "F1-OK"}})
+      metrics.push_back(kind == kGaps ? MetricName{"gap_" + metric.key, "gap " + metric.title} : metric);
   }
   return metrics;
 }
@@ -85,12 +84,12 @@ Measure Measures::of(const SystemResult& system) const {
                          [&](TagKind kind) { return confusions(gold_, system.labels, kind); });
   return [this, &system, counts = std::move(counts)](Sample sample) {
     Figures figures;
-    if (!system.gold.values.empty()) {
+    if (!gold_.scores.values.empty()) {
       const Metrics found =
-          evaluate(sampled(system.gold, sample), sampled(system.labels.scores, sample), convention_);
+          evaluate(sampled(gold_.scores, sample), sampled(system.labels.scores, sample), convention_);
       figures = {found.pearson, found.spearman, found.mae, found.rmse, found.delta_avg};
     }
-    if (coverage_) figures.push_back(coverage(system, sample));
+    if (coverage_) figures.push_back(coverage(gold_.scores, system, sample));
     for (const std::vector<Confusion>& kind : counts)
       std::ranges::copy(tag_figures(kind, sample), std::back_inserter(figures));
     return figures;

@@ -10,7 +10,7 @@ class Measures {
   Measures(const Evaluation& evaluation, Convention convention);
 
   // With gold scores, Pearson and Spearman are the first two.
-  std::vector<Metric> metrics() const;
+  std::vector<MetricName> metrics() const;
 
   // It refers to `system`.
   Measure of(const SystemResult& system) const;

@@ -3,6 +3,8 @@
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
 #include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 
@@ -29,10 +31,33 @@ std::pair<std::string, std::string> spellings_of(std::string_view word) {
   return result;
 }
 
+// Chinese, Japanese or Thai as it is written would be one word, and every edit of it an HTER of 1.
+bool lacks_spaces(std::string_view text) {
+  constexpr int kLongestWord = 24;
+  if (std::ranges::none_of(text, [](unsigned char byte) { return byte >= 0xE0; })) return false;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  int unspaced = 0;
+  for (size_t next = 0; next < text.size() && unspaced <= kLongestWord;) {
+    int32_t code = 0;
+    U8_NEXT_UNSAFE(bytes, next, code);
+    const int32_t breaking = u_getIntPropertyValue(code, UCHAR_LINE_BREAK);
+    if (u_isalpha(code) != 0 && (breaking == U_LB_IDEOGRAPHIC || breaking == U_LB_COMPLEX_CONTEXT))
+      ++unspaced;
+    if (u_isUWhiteSpace(code) != 0) unspaced = 0;
+  }
+  return unspaced > kLongestWord;
+}
+
 }  // namespace
 
 void require_comparable(const Field& line) {
   line.require_text();
+  if (lacks_spaces(line.bytes)) {
+    throw InputError(
+        "{}: HTER counts words, and this has no spaces between them; put some between its words "
+        "or characters",
+        line.where());
+  }
   if (std::ssize(line.bytes) <= 2 * kMaxWords) return;
   if (const int64_t words = std::ssize(split(line.text())); words > kMaxWords) {
     throw InputError("{}: the segment has {} words and the limit is {}; split it into sentences",

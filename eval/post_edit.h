@@ -7,7 +7,7 @@
 
 namespace qestrel {
 
-// Throws InputError if the line is no text, or has more words than a PostEdit takes.
+// Throws InputError if the line is no text, lacks spaces between its words, or has too many.
 void require_comparable(const Field& line);
 
 // What a post-editor did to a translation. Words are what stands between spaces.

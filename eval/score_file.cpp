@@ -34,6 +34,7 @@ ScoreFile::ScoreFile(RowReader rows, const Column& column, const ReadOptions& op
   if (!table.has_columns() && is_wmt_row(first)) table.use_columns({2, 1, 3});
   if (trim(first).find('\t') != std::string::npos) table.require_columns();
   has_header_ = table.has_header();
+  of_quality_ = has_header_ && table.has_columns() && measures_quality(table.name_of(0));
   table.has_columns() ? read_columns(table) : read_bare(table);
   if (rows_.empty()) throw InputError("{} holds no scores", path_.string());
 }
@@ -76,6 +77,19 @@ Scores ScoreFile::by_segment() const {
 }
 
 Scores ScoreFile::by_row() const { return has_header_ ? scores_of(rows_) : by_segment(); }
+
+Scores ScoreFile::in_row_order(const Scores& by_segment) const {
+  if (!has_header_ || !numbered_) return by_segment;
+  this->by_segment();  // Refuses numbers that are missing or there twice
+  const double first = std::ranges::min(rows_, {}, &Row::segment).segment;
+  Scores scores;
+  for (const Row& row : rows_) {
+    const auto place = size_t(row.segment - first);
+    scores.values.push_back(by_segment.values[place]);
+    if (!by_segment.ranks.empty()) scores.ranks.push_back(by_segment.ranks[place]);
+  }
+  return scores;
+}
 
 Scores ScoreFile::scores_of(const std::vector<Row>& rows) {
   // WMT's entrants wrote rank 0 when they gave no ranking.

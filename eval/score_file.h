@@ -20,6 +20,11 @@ class ScoreFile {
   // As gold for bare scores. Those of a table follow its rows, however the user has sorted them.
   Scores by_row() const;
 
+  // Numbered scores, as many as it has rows, in the order of by_row().
+  Scores in_row_order(const Scores& by_segment) const;
+
+  bool is_of_quality() const { return of_quality_; }  // Its column's name says that higher is better
+
  private:
   struct Row {
     double segment = 0;
@@ -36,6 +41,7 @@ class ScoreFile {
   std::vector<Row> rows_;
   bool has_header_ = false;
   bool numbered_ = false;
+  bool of_quality_ = false;
 };
 
 }  // namespace qestrel

@@ -27,8 +27,9 @@ std::vector<TriageStep> triage_curve(std::vector<Calibration::Point> points, con
   TriageStep step;
   for (const Calibration::Point& point : points) {
     if (!curve.empty() && step.threshold == point.score) curve.pop_back();
-    step = {point.score, step.passed + 1,
-            step.errors + int(tolerance.is_worse(point.label, tolerance.label))};
+    // Labels are kept as floats, so 0.3 would otherwise be worse than 0.3.
+    const bool error = tolerance.is_worse(float(point.label), float(tolerance.label));
+    step = {point.score, step.passed + 1, step.errors + int(error)};
     curve.push_back(step);
   }
   return curve;

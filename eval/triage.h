@@ -26,7 +26,7 @@ struct TriageStep {
 std::vector<TriageStep> triage_curve(std::vector<Calibration::Point> points, const Tolerance& tolerance);
 
 // The last step whose error rate is at most `error_rate` by its 99% upper bound (Clopper and Pearson).
-// Since many steps are tried, that gives about 95% confidence for the chosen one.
+// Since many steps are tried, that gives about 90% confidence for the chosen one, at worst.
 std::optional<TriageStep> last_safe_step(const std::vector<TriageStep>& curve, double error_rate);
 
 }  // namespace qestrel

@@ -6,8 +6,8 @@
 #include "shard/reader.h"
 #include "support/lines.h"
 #include "support/text.h"
-#include "trainer/loop/run_folder.h"
-#include "trainer/model/config.h"
+#include "trainer/stored/run_folder.h"
+#include "trainer/stored/stored_model.h"
 
 namespace qestrel {
 namespace {
@@ -32,21 +32,21 @@ Json describe_model(const fs::path& path) {
   const StoredModel model(path);
   model.verify();
   const Json config = read_stored(model.folder / ModelConfig::kFileName, ModelConfig::kFormat);
-  const Architecture architecture = model.config.architecture;
-  const char* pretrained = architecture == Architecture::kTranslator ? "translator" : "predictor";
+  const Architecture* architecture = model.config.architecture;
+  const char* pretrained = architecture == &kTranslator ? "translator" : "predictor";
   Json facts = {{"kind", model.config.estimator ? "estimator" : pretrained}};
   for (const char* key : {"architecture", "languages"}) facts[key] = config[key];
-  if (architecture != Architecture::kEnsemble) {
+  if (architecture != &kEnsemble) {
     for (const char* key : {"sizes", "vocabulary_size", "steps"}) facts[key] = config[key];
   }
-  if (architecture == Architecture::kBert) facts["encoder"] = model.config.encoder.name;
+  if (architecture == &kBert) facts["encoder"] = model.config.encoder.name;
   if (model.config.estimator) facts["labels"] = config["labels"];
   if (model.config.estimator) facts["calibrated"] = model.is_calibrated();
   if (config.contains("tags")) facts["tags"] = config["tags"];
   for (size_t i = 0; const StoredModel& part : model.parts()) {
     Json& row = facts["parts"].emplace_back(
-        Json{{"folder", part.folder.filename()}, {"architecture", name_of(part.config.architecture)}});
-    if (architecture == Architecture::kEnsemble) row["weight"] = model.config.parts[i++].weight;
+        Json{{"folder", part.folder.filename()}, {"architecture", part.config.architecture->name}});
+    if (architecture == &kEnsemble) row["weight"] = model.config.parts[i++].weight;
   }
   return facts;
 }

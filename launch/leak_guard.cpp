@@ -4,20 +4,12 @@
 
 #include <algorithm>
 
+#include "support/error.h"
 #include "support/progress.h"
 #include "support/read_options.h"
 
 namespace qestrel {
 namespace {
-
-Arguments values_of(const Stage& stage, const std::string& option) {
-  Arguments values;
-  for (bool within = false; const std::string& word : stage.arguments) {
-    if (word.starts_with("--")) within = word == "--" + option;
-    if (within && !word.starts_with("--")) values.push_back(word);
-  }
-  return values;
-}
 
 // Whether `path` is `other`, a file within it, or a file that has it as its prefix.
 bool belongs_to(const std::string& path, const std::string& other) {
@@ -34,12 +26,12 @@ struct QeSource {
 bool scores_training_text(const Stage& score, const std::string& sources, const std::vector<Stage>& stages) {
   return std::ranges::any_of(stages, [&](const Stage& stage) {
     const auto trains_on_it = [&](const char* option) {
-      return std::ranges::any_of(values_of(stage, option), [&](const std::string& set) {
+      return std::ranges::any_of(stage.values_of(option), [&](const std::string& set) {
         return sources == set || sources.starts_with(set + ".src");
       });
     };
     return trains_on_it("train") || trains_on_it("post-edits") ||
-           std::ranges::count(values_of(stage, "scores"), score.output.string()) > 0;
+           std::ranges::count(stage.values_of("scores"), score.output.string()) > 0;
   });
 }
 
@@ -48,7 +40,7 @@ std::vector<QeSource> qe_sources(const std::vector<Stage>& stages) {
   for (const Stage& stage : stages) {
     const bool is_test = stage.command == "score";
     if (stage.command == "shard") continue;
-    for (const std::string& path : values_of(stage, is_test ? "src" : "dev")) {
+    for (const std::string& path : stage.values_of(is_test ? "src" : "dev")) {
       if (is_pipe(path) || (is_test && scores_training_text(stage, path, stages))) continue;
       if (std::ranges::count(found, path, &QeSource::path) == 0) found.push_back({path, &stage, is_test});
     }
@@ -63,7 +55,7 @@ Arguments arguments_for(const QeSource& source, const Stage& to) {
   };
   const auto per_input = [](const Stage& stage, const std::string& option, size_t count) {
     PerInput values;
-    values.set(option, values_of(stage, option), count);
+    values.set(option, stage.values_of(option), count);
     return values;
   };
   Arguments arguments = {to.command == "shard" ? "--held-out" : "--test", source.path};
@@ -83,14 +75,28 @@ Arguments arguments_for(const QeSource& source, const Stage& to) {
   return arguments;
 }
 
+// Which pairs are held out is known only when fine-tuning begins.
+void refuse_hold_out_of_shards(const Stage& tuning, const std::vector<Stage>& stages) {
+  if (tuning.values_of("hold-out").empty() || tuning.values_of("train").empty()) return;
+  for (const Stage& stage : stages) {
+    if (stage.command != "shard" ||
+        std::ranges::count(stage.values_of("post-edits"), tuning.values_of("train").front()) == 0)
+      continue;
+    throw InputError(
+        "{}: its hold-out would come from the post-edits that {} pretrains on; give it a dev set",
+        tuning.where, stage.title());
+  }
+}
+
 }  // namespace
 
 void guard_against_leaks(std::vector<Stage>& stages) {
+  for (const Stage& stage : stages) refuse_hold_out_of_shards(stage, stages);
   const std::vector<QeSource> sources = qe_sources(stages);
   for (auto stage = stages.begin(); stage != stages.end(); ++stage) {
     const bool shards = stage->command == "shard";
     if (!shards && stage->command != "finetune") continue;
-    const Arguments named = values_of(*stage, shards ? "held-out" : "test");
+    const Arguments named = stage->values_of(shards ? "held-out" : "test");
     if (shards && named == Arguments{"none"}) {
       const auto option = std::ranges::find(stage->arguments, "--held-out");
       stage->arguments.erase(option, option + 2);

@@ -1,9 +1,11 @@
 #include "launch/ledger.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 
 #include "support/hash.h"
-#include "trainer/loop/run_folder.h"
+#include "trainer/stored/run_folder.h"
 
 namespace qestrel {
 
@@ -28,6 +30,13 @@ bool is_within(const fs::path& path, const fs::path& output) {
 
 bool is_within_any(const fs::path& path, const std::vector<fs::path>& outputs) {
   return std::ranges::any_of(outputs, [&](const fs::path& output) { return is_within(path, output); });
+}
+
+// Unlike the time of the last write, this moves too when an older file takes the name.
+std::pair<time_t, int64_t> last_change(const fs::path& path) {
+  struct stat status = {};
+  stat(path.c_str(), &status);
+  return {status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }
 
 void link_final(const std::vector<Stage>& stages, const fs::path& out) {
@@ -66,10 +75,13 @@ fs::path Ledger::job_files(const std::string& title) const { return out_ / "slur
 // For a stage whose output is one file that does not say what it was made from.
 bool Ledger::is_up_to_date(const Stage& stage) const {
   if (!has(stage) || !fs::exists(stage.output)) return false;
-  return std::ranges::none_of(stage.arguments,
-                              [made = fs::last_write_time(stage.output)](const fs::path& word) {
-                                return fs::exists(word) && fs::last_write_time(word) > made;
-                              });
+  std::vector<fs::path> inputs;
+  for (const char* option : {"model", "src", "mt", "pe", "corpus", "gold", "gold-tags", "pred", "run"}) {
+    for (const std::string& word : stage.values_of(option))
+      std::ranges::copy(files_named_by(word), std::back_inserter(inputs));
+  }
+  const auto made = last_change(stage.output);
+  return std::ranges::none_of(inputs, [&](const fs::path& input) { return last_change(input) > made; });
 }
 
 void Ledger::review(std::vector<Stage>& stages) const {

@@ -55,8 +55,17 @@ Options::Option& Options::Option::required() {
 }
 
 Options::Option& Options::Option::required_unless(const std::string& other) {
+  return excludes(other).required();
+}
+
+Options::Option& Options::Option::excludes(const std::string& other) {
   alternative = other;
-  return required();
+  return *this;
+}
+
+Options::Option& Options::Option::needs(const std::string& other) {
+  companion = other;
+  return *this;
 }
 
 Options::Option& Options::Option::positional() {
@@ -147,7 +156,12 @@ void Options::parse(const Arguments& arguments) const try {
       words.insert(words.end(), use.value.begin(), use.value.end());
       ++times;
     }
-    const bool replaced = std::ranges::count(given, option.alternative, &po::option::string_key) > 0;
+    const auto has = [&](const std::string& name) {
+      return std::ranges::count(given, name, &po::option::string_key) > 0;
+    };
+    if (times > 0 && !option.companion.empty() && !has(option.companion))
+      throw InputError("{} needs --{}", shown, option.companion);
+    const bool replaced = has(option.alternative);
     if (times > 0 && replaced) throw InputError("give {} or --{}, not both", shown, option.alternative);
     if (times == 0 && option.is_required && !replaced) throw InputError("{} is required", shown);
     if (times > 1 && !option.many) throw InputError("{} is given more than once", shown);

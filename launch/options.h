@@ -26,10 +26,13 @@ class Options {
     bool is_required = false;
     bool is_positional = false;
     std::string alternative = {};  // Another option, which may be given in place of this one
+    std::string companion = {};    // Another option, without which this one has no meaning
     Arguments choices = {};        // Its values, if they are few
 
     Option& required();
     Option& required_unless(const std::string& other);
+    Option& excludes(const std::string& other);
+    Option& needs(const std::string& other);
     Option& positional();
   };
 

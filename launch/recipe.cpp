@@ -15,16 +15,10 @@ namespace {
 
 using Names = std::map<std::string, std::string>;
 
-// Many options name the prefix of several files.
 void require_data(const fs::path& path) {
-  if (fs::exists(outer_file(path))) return;
-  const std::string prefix = path.filename().string();
-  std::error_code missing;
-  for (const auto& entry : fs::directory_iterator(path.parent_path(), missing)) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with(prefix + '.') || name.starts_with(prefix + "-src.")) return;
-  }
-  throw InputError("{} does not exist, nor any {}.*; check --data", path.string(), prefix);
+  if (files_named_by(path).empty())
+    throw InputError("{} does not exist, nor any {}.*; check --data", path.string(),
+                     path.filename().string());
 }
 
 // A word may start with {data}, {out} or the {name} of an earlier section.
@@ -100,10 +94,34 @@ fs::path find_recipe(const fs::path& path) {
 
 }  // namespace
 
+Arguments Stage::values_of(const std::string& option) const {
+  Arguments values;
+  for (bool within = false; const std::string& word : arguments) {
+    if (word.starts_with("--")) within = word == "--" + option;
+    if (within && !word.starts_with("--")) values.push_back(word);
+  }
+  return values;
+}
+
+std::vector<fs::path> files_named_by(const fs::path& path) {
+  if (fs::exists(outer_file(path))) return {outer_file(path)};
+  const std::string prefix = path.filename().string();
+  std::vector<fs::path> files;
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(fs::absolute(path).parent_path(), missing)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(prefix + '.') || name.starts_with(prefix + "-src.") ||
+        name.starts_with(prefix + "-ref."))
+      files.push_back(entry.path());
+  }
+  return files;
+}
+
 Arguments shipped_recipes() {
   Arguments names;
   std::error_code missing;
-  for (const auto& entry : fs::directory_iterator(shipped_folder(), missing)) names.push_back(entry.path().stem());
+  for (const auto& entry : fs::directory_iterator(shipped_folder(), missing))
+    names.push_back(entry.path().stem());
   std::ranges::sort(names);
   return names;
 }

@@ -29,6 +29,7 @@ struct Stage {
   bool finished = false;  // Ledger::review finds out
 
   std::string title() const { return command + '.' + name; }
+  Arguments values_of(const std::string& option) const;
   bool trains() const { return find_command(command).work >= Work::kTraining; }
 };
 
@@ -36,6 +37,9 @@ struct Recipe {
   std::vector<Stage> stages;
   std::vector<IniSection> slurm_sections;
 };
+
+// The file that is or holds `path`, or else those that have it as their prefix.
+std::vector<fs::path> files_named_by(const fs::path& path);
 
 // The names of the recipes that come with the program.
 Arguments shipped_recipes();

@@ -66,12 +66,8 @@ void add_compute_options(Options& options, ComputeOptions& compute, bool inferen
 
 void add_train_options(Options& options, TrainOptions& train) {
   options.path("out", "RUN", train.out, "The run's folder; if it exists, the run goes on").required();
-  options.integer("steps", train.steps, {1}, "Train for this many updates");
-  auto& epochs = options.integer("epochs", train.epochs, {1, 1e6}, "Or for this many passes over the data");
-  epochs.store = [&train, store = epochs.store](const Arguments& words) {
-    if (train.steps > 0) throw InputError("give --steps or --epochs, not both");
-    store(words);
-  };
+  options.integer("steps", train.steps, {1}, "Train for this many updates").excludes("epochs");
+  options.integer("epochs", train.epochs, {1, 1e6}, "Or for this many passes over the data");
   options.integer("batch-tokens", train.batch_tokens, {1},
                   "Source plus target pieces of an update, over all ranks");
   options.integer("pass-tokens", train.pass_tokens, {1},
@@ -91,7 +87,10 @@ void add_train_options(Options& options, TrainOptions& train) {
 }
 
 void add_recipe_options(Options& options, RecipeOptions& recipe) {
-  options.path("recipe", "RECIPE", recipe.path, "An INI file of [command.name] sections, or the name of one that comes with Qestrel").positional();
+  options
+      .path("recipe", "RECIPE", recipe.path,
+            "An INI file of [command.name] sections, or the name of one that comes with Qestrel")
+      .positional();
   options.path("data", "DIR", recipe.data, "What {data} stands for in the recipe");
   options.path("out", "DIR", recipe.out, "Gets each stage's output (default runs/ and the recipe's name)");
 

@@ -76,6 +76,7 @@ Resources Site::resources(const Stage& stage) const {
   if (work == Work::kSerial) apply("slurm.cpu", wanted);
   apply("slurm." + stage.command, wanted);
   if (stage.name != stage.command) apply("slurm." + stage.name, wanted);
+  if (stage.values_of("precision") == Arguments{"int8"}) wanted.gpus = 0;
   if (work == Work::kSerial) {
     one_rank(0);
     wanted.launcher.clear();

@@ -9,7 +9,7 @@
 #include "support/progress.h"
 #include "support/shell.h"
 #include "support/staged.h"
-#include "trainer/loop/run_folder.h"
+#include "trainer/stored/run_folder.h"
 
 namespace qestrel {
 namespace {

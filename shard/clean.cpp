@@ -6,7 +6,6 @@
 #include "shard/normalise.h"
 #include "support/encoding.h"
 #include "support/error.h"
-#include "support/hash.h"
 #include "support/parallel.h"
 #include "support/text.h"
 
@@ -53,11 +52,8 @@ bool is_extreme(size_t one, size_t other) {
 
 // Beside English, Chinese is as long in bytes, and Tamil in characters.
 bool has_extreme_ratio(const RawPair& pair) {
-  const auto characters = [](std::string_view text) {
-    return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-  };
   return is_extreme(pair.source.size(), pair.target.size()) &&
-         is_extreme(characters(pair.source), characters(pair.target));
+         is_extreme(count_characters(pair.source), count_characters(pair.target));
 }
 
 Fate fate_of_bytes(const RawPair& pair, Fate so_far) {
@@ -115,21 +111,14 @@ class EncodingCheck {
 
 }  // namespace
 
-void SourceSet::add(std::string_view normalised) {
-  const std::string key = letters_and_digits(normalised);
-  if (!key.empty()) keys_.insert(hash_text(key));
-}
-
-void read_sources(const Corpus& corpus, const std::function<void(std::string)>& visit) {
+void read_as_written(const Corpus& corpus, const std::function<void(const RawPair&, bool)>& visit) {
+  EncodingCheck encoding(corpus);
   corpus.read([&](const RawPair& pair) {
-    if (is_text(pair.source)) return visit(normalise(pair.source));
-    const TextFile& file = corpus.files.front();
-    throw InputError("{}, line {}: {}", file.path.string(), pair.line, not_text(file.encoding));
+    const Fate fate = fate_of_bytes(pair, pair.whole ? Fate::kKept : Fate::kIncomplete);
+    encoding.count(pair, fate);
+    visit(pair, fate == Fate::kKept);
   });
-}
-
-bool SourceSet::contains(std::string_view normalised) const {
-  return !keys_.empty() && keys_.contains(hash_text(letters_and_digits(normalised)));
+  encoding.finish();
 }
 
 void clean_corpus(const Corpus& corpus, const SourceSet& excluded, size_t threads,

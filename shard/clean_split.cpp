@@ -1,7 +1,7 @@
 #include "shard/clean_split.h"
 
-#include "shard/encoder.h"
 #include "shard/normalise.h"
+#include "shard/tokeniser.h"
 #include "shard/word_sample.h"
 #include "shard/writer.h"
 #include "support/hash.h"
@@ -18,12 +18,12 @@ constexpr size_t kWordMemory = 384 << 20;  // For all threads together
 using Entries = std::span<const Spool::Entry>;
 
 // A duplicate gets no pieces.
-PackedPairs encode(Entries entries, Encoder& encoder) {
+PackedPairs encode(Entries entries, Tokeniser& tokeniser) {
   PackedPairs pairs;
   for (const Spool::Entry& entry : entries) {
     if (!entry.duplicate) {
-      encoder.append_normalised(entry.pair.source, pairs.source.pieces);
-      encoder.append_normalised(entry.pair.target, pairs.target.pieces);
+      tokeniser.append_normalised(entry.pair.source, pairs.source.pieces);
+      tokeniser.append_normalised(entry.pair.target, pairs.target.pieces);
     }
     pairs.end_pair();
   }
@@ -87,13 +87,13 @@ Split CleanSplit::write(const Vocabulary& vocabulary, const Manifest& manifest, 
     }
     bar.draw(done += std::ssize(entries), "pairs");
   };
-  std::vector<Encoder> encoders(threads_, Encoder(vocabulary, kWordMemory / threads_));
+  std::vector<Tokeniser> tokenisers(threads_, Tokeniser(vocabulary, kWordMemory / threads_));
   OrderedJobs jobs(threads_);
   spool_.read([&](const std::shared_ptr<const Spool::Sorted>& sorted) {
     for (Entries rest = sorted->entries; !rest.empty();
          rest = rest.subspan(std::min(kJobPairs, rest.size()))) {
       jobs.add([&, sorted, entries = rest.first(std::min(kJobPairs, rest.size()))](size_t slot) {
-        return [&, sorted, entries, pairs = encode(entries, encoders[slot])] { conclude(entries, pairs); };
+        return [&, sorted, entries, pairs = encode(entries, tokenisers[slot])] { conclude(entries, pairs); };
       });
     }
     return true;

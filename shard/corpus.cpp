@@ -21,10 +21,10 @@ struct Format {
 
 // The format of a file that holds both sides.
 std::optional<Format> format_of(const fs::path& file) {
-  if (has_ending(file, {".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".xml"}))
-    return {{read_xml_corpus}};
-  if (has_ending(file, {".po"})) return {{read_po}};
-  if (has_ending(file, {".mo", ".gmo"})) return {{read_mo}};
+#define FORMAT(reader, ...) \
+  if (has_ending(file, {__VA_ARGS__})) return {{reader}};
+#include "shard/formats/formats.inc"
+#undef FORMAT
   if (is_table(file)) return {{read_table_corpus, true}};
   return std::nullopt;
 }

@@ -23,12 +23,6 @@ void FilterOptions::require_sound(const std::vector<fs::path>& corpora) const {
     throw InputError("--max-score and --min-score need --scores");
 }
 
-std::vector<fs::path> FilterOptions::score_files() const {
-  std::vector<fs::path> files;
-  for (const auto& entry : scores.all()) files.emplace_back(entry.second.front());
-  return files;
-}
-
 CorpusFilter::CorpusFilter(const fs::path& corpus, const FilterOptions& options)
     : corpus_(corpus),
       weight_(options.weight.number_of(corpus).value_or(1)),

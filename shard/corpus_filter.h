@@ -15,7 +15,6 @@ struct FilterOptions {
   PerInput max_score;
 
   void require_sound(const std::vector<fs::path>& corpora) const;
-  std::vector<fs::path> score_files() const;
 };
 
 // That choice, for one corpus.

@@ -25,6 +25,12 @@ Json rows_of(const Tally& tally) {
   return rows;
 }
 
+std::vector<fs::path> names_of(const std::vector<Corpus>& corpora) {
+  std::vector<fs::path> names(corpora.size());
+  std::ranges::transform(corpora, names.begin(), &Corpus::name);
+  return names;
+}
+
 Manifest fill_folder(const fs::path& folder, const ShardOptions& options, const ShardInputs& inputs) {
   std::optional<Vocabulary> vocabulary;
   if (!options.vocabulary.empty()) vocabulary = Vocabulary::load_given(options.vocabulary);
@@ -62,11 +68,16 @@ bool has_finished(const ShardOptions& options) {
 
 void check_inputs(ShardOptions options, const std::function<bool(const fs::path&)>& ready) {
   require_known_names(options);
+  std::vector<fs::path> names;  // First of the corpora that are yet to be made
+  for (const auto* paths : {&options.corpora, &options.post_edits})
+    std::ranges::remove_copy_if(*paths, std::back_inserter(names), ready);
   for (auto* paths :
        {&options.corpora, &options.post_edits, &options.dev, &options.exclude, &options.held_out})
     std::erase_if(*paths, std::not_fn(ready));
   if (!options.vocabulary.empty() && ready(options.vocabulary)) Vocabulary::load_given(options.vocabulary);
   const ShardInputs inputs(options);
+  std::ranges::copy(names_of(inputs.train), std::back_inserter(names));
+  options.filter.require_sound(names);
   for (const auto* corpora : {&inputs.exclude, &inputs.held_out, &inputs.train, &inputs.dev}) {
     for (const Corpus& corpus : *corpora) {
       if (std::ranges::none_of(corpus.files, is_pipe, &TextFile::path)) corpus.read([](const RawPair&) {});
@@ -78,10 +89,7 @@ void make_shards(const ShardOptions& options) {
   const Stopwatch watch;
   require_known_names(options);
   const ShardInputs inputs(options);
-  std::vector<fs::path> names;  // Of a corpus whose two files were both given, the first
-  names.reserve(inputs.train.size());
-  for (const Corpus& corpus : inputs.train) names.push_back(corpus.name);
-  options.filter.require_sound(names);
+  options.filter.require_sound(names_of(inputs.train));
   if (holds_shards(options, [&] { return settings_of(options, inputs); }))
     return tell(fmt::format("{} holds these shards already.", options.out.string()));
   tell(fmt::format("Sharding into {}.", options.out.string()));

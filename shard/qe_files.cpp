@@ -41,7 +41,14 @@ QeRow row_of(const Parts& parts, const std::function<Field(Part)>& field) {
   if (parts[kTags]) row.tags = translation_tags(field(kTags), row.translation);
   if (parts[kSourceTags])
     row.tags[kSourceWords] = parse_source_tags(field(kSourceTags), split(row.source.text()).size());
-  if (parts[kPostEdit]) row.post_edit = field(kPostEdit);
+  if (!parts[kPostEdit]) return row;
+  // An empty post-edit may mean anything: unchanged, deleted or not yet done.
+  if (!trim(field(kPostEdit).bytes).empty() || trim(row.translation.bytes).empty()) {
+    row.post_edit = field(kPostEdit);
+  } else if (!row.label) {
+    throw InputError("{}: the post-edit is empty; if nothing was changed, repeat the translation",
+                     field(kPostEdit).where());
+  }
   return row;
 }
 
@@ -76,37 +83,10 @@ LabelKind read_table(const fs::path& path, const ReadOptions& options, bool tags
   }
   while (table.next()) {
     table.require_whole();
-    QeRow row = row_of(parts, [&](Part part) { return table[part]; });
-    // In a spreadsheet that may mean anything: unchanged, deleted or not yet done.
-    if (row.post_edit && trim(row.post_edit->bytes).empty() && !trim(row.translation.bytes).empty()) {
-      if (!row.label) {
-        throw InputError("{}: the post-edit is empty; if nothing was changed, repeat the translation",
-                         row.source.where());
-      }
-      row.post_edit.reset();
-    }
-    visit(row);
+    visit(row_of(parts, [&](Part part) { return table[part]; }));
   }
   if (!parts[kLabel]) return {.derived = true};
   return {table.name_of(kLabel), measures_quality(table.name_of(kLabel))};
-}
-
-// The sources of a table whose header names them, and otherwise each line.
-void read_source_lines(const TextFile& file, const Languages& languages, const PerInput::Values& chosen,
-                       const PairVisitor& visit) {
-  Table table(file,
-              {language_column(languages.source, source_column()),
-               language_column(languages.target, target_column())},
-              {chosen.begin(), chosen.begin() + std::min<int64_t>(std::ssize(chosen), 2)});
-  if (!table.has_columns() && is_table(file.path)) return read_table_corpus({{file}, languages}, visit);
-  while (table.next()) {
-    const Field source = table.has_columns() ? table[0] : table.whole_row();
-    source.require_text();
-    visit({source.bytes, "", source.line});
-    // A piped corpus
-    if (!table.has_columns() && table.width() > 1)
-      visit({source.bytes.substr(0, source.bytes.find('\t')), "", source.line});
-  }
 }
 
 }  // namespace
@@ -161,23 +141,6 @@ Corpus find_post_edits(const fs::path& path, const ReadOptions& options) {
             true};
   }
   return {path, files, [files](const PairVisitor& visit) { read_two_files({files}, visit); }, true};
-}
-
-Corpus find_sources(const fs::path& path, const Languages& languages, const ReadOptions& options) {
-  const Neighbours near(path);
-  std::optional<fs::path> file = is_pipe(path) ? path : near.find(with_suffix(path, ".src"));
-  if (near.find(path) == path || !file) file = near.find(path);
-  const std::string name = uncompressed_name(path);
-  const bool is_target_side = !languages.target.empty() && (name.ends_with('.' + languages.target) ||
-                                                            name.ends_with('.' + languages.target + ".sgm"));
-  const bool is_sgm = has_ending(path, {".sgm"});
-  if (!file || is_target_side || (is_marked_up(path) && !is_sgm))
-    return find_corpus(path, languages, options, /*needs_targets=*/false);
-  const TextFile text = options.file(*file, path);
-  if (is_sgm) return {path, {text}, [text](const PairVisitor& visit) { read_sgm({{text, text}}, visit); }};
-  // Columns that are given for all tables are those of the corpora.
-  const PerInput::Values chosen = options.columns.names(path) ? options.columns.of(path) : PerInput::Values();
-  return {path, {text}, [=](const PairVisitor& visit) { read_source_lines(text, languages, chosen, visit); }};
 }
 
 }  // namespace qestrel

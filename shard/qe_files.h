@@ -39,7 +39,4 @@ void read_translations(const fs::path& sources, const fs::path& translations, co
 // The sources and post-edits of a QE set, as a corpus.
 Corpus find_post_edits(const fs::path& path, const ReadOptions& options);
 
-// The source sentences of a QE set, a corpus or a text file, as a corpus without targets.
-Corpus find_sources(const fs::path& path, const Languages& languages, const ReadOptions& options);
-
 }  // namespace qestrel

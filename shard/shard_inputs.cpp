@@ -6,6 +6,7 @@
 
 #include "shard/manifest.h"
 #include "shard/qe_files.h"
+#include "shard/sources.h"
 #include "support/archive.h"
 #include "support/hash.h"
 #include "support/progress.h"
@@ -76,7 +77,6 @@ ShardInputs::ShardInputs(const ShardOptions& options)
 void require_known_names(const ShardOptions& options) {
   options.read.require_among(
       joined({options.corpora, options.post_edits, options.dev, options.exclude, options.held_out}));
-  options.filter.require_sound(joined({options.corpora, options.post_edits}));
 }
 
 Json settings_of(const ShardOptions& options, const ShardInputs& inputs) {

@@ -10,14 +10,11 @@
 namespace qestrel {
 namespace {
 
-// The start of any bytes as a cell that a terminal or a spreadsheet shows as text.
+// Of any bytes.
 std::string cell_of(std::string_view bytes) {
   constexpr size_t kShownBytes = 1000;
   bytes = bytes.substr(0, kShownBytes);
-  std::string cell(trim(on_one_line(is_text(bytes) ? bytes : decoded(bytes, "UTF-8"))));
-  std::ranges::replace_if(cell, [](char byte) { return uint8_t(byte) < ' '; }, '?');
-  // A spreadsheet runs what begins as a formula does, and reads on past tabs after a quote.
-  return cell.find_first_of("=+-@\"") == 0 ? '\'' + cell : cell;
+  return spreadsheet_text(is_text(bytes) ? bytes : decoded(bytes, "UTF-8"));
 }
 
 }  // namespace

@@ -7,25 +7,12 @@
 #include <cmath>
 #include <utility>
 
+#include "support/protobuf.h"
+
 namespace qestrel {
 namespace {
 
-// SentencePiece installs no header for its protocol buffer, so the few fields are written here.
-std::string varint(uint64_t value) {
-  std::string bytes;
-  for (; value >= 0x80; value >>= 7) bytes += char(value | 0x80);
-  return bytes + char(value);
-}
-
-std::string number_field(int field, uint64_t value) { return varint(field << 3) + varint(value); }
-
-std::string bytes_field(int field, const std::string& bytes) {
-  return varint(field << 3 | 2) + varint(bytes.size()) + bytes;
-}
-
-std::string float_field(int field, float value) {
-  return varint(field << 3 | 5) + std::string(reinterpret_cast<const char*>(&value), sizeof value);
-}
+using protobuf::field;  // SentencePiece installs no header for its model
 
 std::string from_base64(const std::string& text) {
   std::string bytes(text.size(), '\0');
@@ -47,10 +34,10 @@ std::string sentencepiece_model_of(const nlohmann::json& model, const std::strin
   const int64_t unknown = model.at("unk_id");
   for (int64_t id = 0; const auto& entry : model.at("vocab")) {
     const Type type = id++ == unknown ? kUnknown : kNormal;
-    proto +=
-        bytes_field(1, bytes_field(1, entry.at(0)) + float_field(2, entry.at(1)) + number_field(3, type));
+    proto += field(1, field(1, entry.at(0).get<std::string>()) + field(2, entry.at(1).get<float>()) +
+                          field(3, int(type)));
   }
-  return proto + bytes_field(3, bytes_field(2, from_base64(character_map)));
+  return proto + field(3, field(2, from_base64(character_map)));
 }
 
 Pieces likeliest_pieces(const sentencepiece::SentencePieceProcessor& model, std::string_view text) {

@@ -19,7 +19,7 @@ void Field::require_text() const {
 
 std::string Field::text() const {
   require_text();
-  return on_one_line(bytes);
+  return with_plain_spaces(bytes);
 }
 
 double Field::number() const {

@@ -22,7 +22,7 @@ struct Field {
 
   // Each throws an InputError that names the line if the bytes are too long or something else.
   void require_text() const;
-  std::string text() const;  // With a space for each kind of line break
+  std::string text() const;  // As with_plain_spaces() gives it
   double number() const;
 };
 

@@ -6,22 +6,19 @@
 
 namespace qestrel {
 
-OutputFile::OutputFile(const fs::path& path) {
-  if (path.empty() || path == "-") {
-    file_ = File::standard_output();
-  } else if (fs::is_directory(path)) {
+OutputFile::OutputFile(const fs::path& path) : file_(open(path)) {}
+
+File OutputFile::open(const fs::path& path) {
+  if (path.empty() || path == "-") return File::standard_output();
+  if (fs::is_directory(path))
     throw InputError("{} is a folder, where a file is to be written", path.string());
-  } else if (fs::is_other(path) || path.parent_path() == "/dev") {
-    file_ = File::append(path);
-  } else {
-    file_ = File::create(staged_.emplace(path).path());
-  }
+  if (fs::is_other(path) || path.parent_path() == "/dev") return File::append(path);
+  return File::create(staged_.emplace(path).path());
 }
 
 void OutputFile::write(std::string_view bytes) {
-  if (!file_) return;
-  file_->write(bytes);
-  file_->flush();
+  file_.write(bytes);
+  file_.flush();
 }
 
 void OutputFile::commit() {

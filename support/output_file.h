@@ -16,8 +16,10 @@ class OutputFile {
   void commit();
 
  private:
+  File open(const fs::path& path);
+
   std::optional<Staged> staged_;
-  std::optional<File> file_;
+  File file_;
 };
 
 // Throws InputError if an output is one of the inputs, or another output. Empty paths do not count.

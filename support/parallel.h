@@ -7,10 +7,6 @@
 
 namespace qestrel {
 
-// Calls `work(item, thread)` for each item below `count`, on up to `threads` threads. Exceptions come
-// through.
-void parallel_for(size_t count, int threads, const std::function<void(size_t, int)>& work);
-
 // Does jobs on several threads, and their conclusions on the caller's, in the order of the jobs.
 class OrderedJobs {
  public:

@@ -74,6 +74,13 @@ void require_same_settings(const fs::path& out, const Json& stored, const Json& 
                    out.string(), fmt::join(differences, "; "));
 }
 
+bool holds_already(const fs::path& record, Format format, const Json& settings, std::string_view what) {
+  const bool exists = fs::exists(record);
+  if (exists) require_same_settings(record.parent_path(), read_stored(record, format)["settings"], settings);
+  if (!exists) require_unused(record.parent_path(), what);
+  return exists;
+}
+
 void require_checksum(const fs::path& path, std::string_view checksum) {
   if (file_checksum(path) != checksum) {
     throw InputError("{} is damaged or was replaced: its checksum does not match", path.string());

@@ -51,6 +51,9 @@ T read_stored_as(const fs::path& path, Format format) {
 // Refuses to go on with `out` if it was made with other settings, and names each difference.
 void require_same_settings(const fs::path& out, const Json& stored, const Json& given);
 
+// Whether the folder of `record` holds `what` with these settings. Refuses one that holds anything else.
+bool holds_already(const fs::path& record, Format format, const Json& settings, std::string_view what);
+
 // Refuses a stored file whose bytes are not those that were written.
 void require_checksum(const fs::path& path, std::string_view checksum);
 

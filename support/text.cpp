@@ -1,7 +1,9 @@
 #include "support/text.h"
 
 #include <fmt/format.h>
+#include <unicode/uchar.h>
 #include <unicode/ustring.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <charconv>
@@ -31,17 +33,32 @@ bool is_text(std::string_view bytes) {
   return status != U_INVALID_CHAR_FOUND && bytes.find('\0') == std::string_view::npos;
 }
 
-std::string on_one_line(std::string_view text) {
+int64_t count_characters(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+std::string with_plain_spaces(std::string_view text) {
   std::string line;
   line.reserve(text.size());
-  while (!text.empty()) {
-    size_t length = text.front() >= '\t' && text.front() <= '\r' ? 1 : 0;
-    if (text.starts_with("\xC2\x85")) length = 2;
-    if (text.starts_with("\u2028") || text.starts_with("\u2029")) length = 3;
-    line += length > 0 ? ' ' : text.front();
-    text.remove_prefix(std::max<size_t>(length, 1));
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  for (size_t next = 0; next < text.size();) {
+    const size_t start = next;
+    int32_t code = 0;
+    U8_NEXT(bytes, next, text.size(), code);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
+    if (code > ' ' && code < 0x80) {
+      line += char(code);
+    } else {
+      line += u_isUWhiteSpace(code) != 0 ? " " : text.substr(start, next - start);
+    }
   }
   return line;
+}
+
+std::string spreadsheet_text(std::string_view text) {
+  std::string cell(trim(with_plain_spaces(text)));
+  std::ranges::replace_if(cell, [](char byte) { return uint8_t(byte) < ' '; }, '?');
+  // A spreadsheet runs what begins as a formula does, and reads on past tabs after a quote.
+  return cell.find_first_of("=+-@\"") == 0 ? '\'' + cell : cell;
 }
 
 std::string lower_ascii(std::string_view text) {

@@ -16,8 +16,13 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 // Valid UTF-8 without NUL, which is how UTF-16 looks when it is read as UTF-8.
 bool is_text(std::string_view bytes);
 
-// With a space for each tab, CR, LF, form feed, vertical tab, U+0085, U+2028 and U+2029.
-std::string on_one_line(std::string_view text);
+int64_t count_characters(std::string_view text);  // Unicode's code points
+
+// With a space for each tab, line break, no-break space and other white space of Unicode.
+std::string with_plain_spaces(std::string_view text);
+
+// As one cell that a terminal or a spreadsheet shows as text.
+std::string spreadsheet_text(std::string_view text);
 
 std::string lower_ascii(std::string_view text);
 

@@ -9,17 +9,16 @@ add_executable(qestrel_tests
   fixtures/corpora.cpp fixtures/files.cpp fixtures/pipeline.cpp fixtures/recipe.cpp
   cluster/faults_test.cpp cluster/gpu_test.cpp cluster/ranks_test.cpp cluster/slurm_test.cpp
   eval/calibration_test.cpp eval/comparison_test.cpp eval/eval_test.cpp eval/hter_test.cpp
-  launch/recipe_test.cpp launch/shipped_recipes_test.cpp launch/submit_test.cpp launch/usage_test.cpp
+  launch/docs_test.cpp launch/install_test.cpp launch/recipe_test.cpp launch/shipped_recipes_test.cpp
+  launch/submit_test.cpp launch/usage_test.cpp
   shard/archives_test.cpp shard/drift_test.cpp shard/formats_test.cpp shard/mixing_test.cpp shard/normalise_test.cpp
   shard/qe_files_test.cpp shard/shard_test.cpp shard/tables_test.cpp
   support/lines_test.cpp support/staged_test.cpp
-  trainer/checkpoints_test.cpp trainer/plan_test.cpp trainer/resume_test.cpp trainer/score_test.cpp
-  trainer/soak_test.cpp trainer/training_test.cpp)
-target_sources(qestrel_tests PRIVATE
-  trainer/encoder_test.cpp trainer/ensemble_test.cpp trainer/hub_test.cpp trainer/inference_test.cpp
-  trainer/synthesize_test.cpp trainer/systems_test.cpp trainer/version1_test.cpp trainer/words_test.cpp)
-target_link_libraries(qestrel_tests PRIVATE qestrel_kernels)
-target_link_libraries(qestrel_tests PRIVATE qestrel_trainer GTest::gmock GTest::gtest_main rapidcheck)
+  trainer/checkpoints_test.cpp trainer/encoder_test.cpp trainer/ensemble_test.cpp trainer/hub_test.cpp
+  trainer/inference_test.cpp trainer/plan_test.cpp trainer/resume_test.cpp trainer/review_test.cpp
+  trainer/score_test.cpp trainer/soak_test.cpp trainer/stored_test.cpp trainer/synthesize_test.cpp
+  trainer/systems_test.cpp trainer/training_test.cpp trainer/words_test.cpp)
+target_link_libraries(qestrel_tests PRIVATE qestrel_trainer qestrel_kernels GTest::gmock GTest::gtest_main rapidcheck)
 target_compile_definitions(qestrel_tests
   PRIVATE QESTREL_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" QESTREL_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(qestrel_tests qestrel)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "eval/tag_metrics.h"
+#include "shard/normalise.h"
 #include "support/text.h"
 
 namespace qestrel {
@@ -15,6 +16,12 @@ Calibration calibrate(const std::vector<Estimate>& estimates, const QeText& dev,
     calibration.points.push_back(
         {estimates[i].score, dev.labels[i], std::ssize(split(dev.pairs[i].translation.text))});
   }
+  std::vector<double> ratios;
+  for (const auto& [source, translation] : dev.pairs)
+    ratios.push_back(length_ratio(normalise(source.text), normalise(translation.text)));
+  std::ranges::sort(ratios);
+  calibration.least_ratio = ratios[ratios.size() / 200];
+  calibration.most_ratio = ratios[ratios.size() - 1 - ratios.size() / 200];
   for (const TagKind kind : kTagKinds) {
     if (!kinds[kind]) continue;
     const PooledTags pooled(estimates, dev.tags, kind);

@@ -10,7 +10,7 @@
 #include "support/progress.h"
 #include "support/text.h"
 #include "trainer/checks/kernel_checks.h"
-#include "trainer/kernels/launch.h"
+#include "trainer/kernels/dispatch.h"
 
 namespace qestrel {
 namespace {

@@ -63,17 +63,13 @@ struct Inputs {
     std::vector<std::string> checksums;
     checksums.reserve(members.size());
     for (const StoredModel& member : members) checksums.push_back(member.config.weights_checksum);
-    return {{"the checksums of --model", checksums}, {"the checksum of --dev", dev.checksum()}};
+    return {{"the checksums of --model", checksums},
+            {"the checksum of --dev", dev.checksum()},
+            {"--tag-scores", options.tag_scores ? Json(true) : Json()}};
   }
 
   bool has_finished() const {
-    const bool exists = fs::exists(options.out / kFileName);
-    if (exists) {
-      require_same_settings(options.out, read_stored(options.out / kFileName, kFormat)["settings"],
-                            settings());
-    }
-    if (!exists) require_unused(options.out, "an ensemble");
-    return exists;
+    return holds_already(options.out / kFileName, kFormat, settings(), "an ensemble");
   }
 };
 
@@ -102,12 +98,23 @@ void weigh_tags(TagKind kind, const Inputs& inputs, const Estimates& estimates,
 }
 
 std::vector<ModelPart> tuned_parts(const Inputs& inputs, const Estimates& estimates) {
-  std::vector<std::vector<double>> scores(estimates.size());
-  std::ranges::transform(estimates, scores.begin(), scores_of);
+  std::vector<std::vector<double>> scores;  // Two rows for each member; a constant one gets no weight
+  for (size_t i = 0; i < estimates.size(); ++i) {
+    const ModelConfig& member = inputs.members[i].config;
+    scores.push_back(scores_of(estimates[i]));
+    std::vector<double>& by_tags = scores.emplace_back(estimates[i].size());
+    if (!inputs.options.tag_scores || !member.tags[kWords]) continue;
+    std::ranges::transform(estimates[i], by_tags.begin(),
+                           [&](const Estimate& estimate) { return score_by_tags(estimate, member.labels); });
+  }
+  const std::vector<double> weights = ensemble_weights(scores, inputs.dev.labels);
   std::vector<ModelPart> parts;
-  for (size_t i = 0; const double weight : ensemble_weights(scores, inputs.dev.labels)) {
-    parts.push_back({fmt::format("member-{}", i + 1), inputs.members[i].config.weights_checksum, weight});
-    ++i;
+  for (size_t i = 0; i < estimates.size(); ++i) {
+    const double weight = weights[2 * i] + weights[2 * i + 1];
+    parts.push_back({.folder = fmt::format("member-{}", i + 1),
+                     .checksum = inputs.members[i].config.weights_checksum,
+                     .weight = weight,
+                     .tag_share = weight > 0 ? weights[2 * i + 1] / weight : 0});
   }
   if (std::ranges::max(parts, {}, &ModelPart::weight).weight == 0) {
     throw InputError("no member's scores rise with the labels of {}, so no weights can be tuned",
@@ -134,7 +141,7 @@ void write_ensemble(const Inputs& inputs, const std::vector<ModelPart>& parts, c
   Staged staged(inputs.options.out);
   const fs::path& folder = staged.make_folder();
   ModelConfig config = {
-      .architecture = Architecture::kEnsemble, .estimator = true, .labels = {0, 0}, .tags = tag_kinds(parts)};
+      .architecture = &kEnsemble, .estimator = true, .labels = {0, 0}, .tags = tag_kinds(parts)};
   uint64_t checksum = hash_values<double>(weights);
   for (size_t i = 0; i < weights.size(); ++i) {
     if (weights[i] == 0) continue;
@@ -185,7 +192,7 @@ void make_ensemble(const EnsembleOptions& options, const World& world) {
   std::vector<Estimate> means(inputs.dev.labels.size());
   for (size_t member = 0; member < parts.size(); ++member) {
     add_row(options.members[member], parts[member].weight, scores_of(estimates[member]));
-    add_member(means, estimates[member], parts[member]);
+    add_member(means, estimates[member], parts[member], inputs.members[member].config.labels);
   }
   add_row("the ensemble", 1, scores_of(means));
   const Calibration calibration = calibrate(means, inputs.dev, tag_kinds(parts), world);

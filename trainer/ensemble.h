@@ -13,6 +13,7 @@ struct EnsembleOptions {
   std::vector<std::filesystem::path> members;
   std::filesystem::path dev_set;
   std::filesystem::path out;
+  bool tag_scores = false;  // A member's share of BAD words is one more score of it
   ReadOptions read;
   ComputeOptions compute;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/world.h"
-#include "support/read_options.h"
+#include "trainer/data/training_sets.h"
 #include "trainer/loop/train_options.h"
 #include "trainer/model/objective.h"
 
@@ -10,13 +10,7 @@ namespace qestrel {
 struct FinetuneOptions {
   std::filesystem::path init;        // Predictors, a Hugging Face encoder, or an estimator
   std::filesystem::path translator;  // Empty: none
-  std::filesystem::path train_set;
-  std::vector<std::filesystem::path> synthetic_sets;  // Mixed into that
-  std::filesystem::path dev_set;
-  int64_t hold_out = 0;                          // Training pairs that take the place of `dev_set`
-  std::vector<std::filesystem::path> test_sets;  // Only for the sources that they share with training
-  ReadOptions read;
-  bool higher_is_better = false;
+  TrainingSetOptions sets;
   // What is negative here, or 0 or empty in `train`, gets the value that suits the model.
   Objective objective = {.predictor_rate = -1, .frozen_layers = -1};
   TrainOptions train;

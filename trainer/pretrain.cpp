@@ -6,7 +6,7 @@
 
 #include "shard/reader.h"
 #include "trainer/loop/train.h"
-#include "trainer/model/kinds.h"
+#include "trainer/model/estimator.h"
 
 namespace qestrel {
 namespace {
@@ -36,10 +36,8 @@ Json settings_of(const PretrainOptions& options, const Manifest& manifest) {
                    {"--dim", options.sizes.dim},
                    {"--ff", options.sizes.ff},
                    {"--heads", options.sizes.heads},
-                   {"--layers", options.sizes.layers}};
-  // A run that names no model is bi-directional.
-  if (options.architecture != Architecture::kBidirectional)
-    settings["--model"] = name_of(options.architecture);
+                   {"--layers", options.sizes.layers},
+                   {"--model", options.architecture->name}};
   if (options.sizes.embedding > 0) settings["--embedding"] = options.sizes.embedding;
   return settings;
 }
@@ -60,13 +58,13 @@ void pretrain(const PretrainOptions& options, const World& world) {
   dev.verify_all();
 
   const Compute compute = open_compute_for_run(options.train, world);
-  const auto model = make_pretraining({.architecture = options.architecture,
-                                       .sizes = options.sizes,
-                                       .languages = manifest.languages,
-                                       .vocabulary_size = vocabulary.size(),
-                                       .vocabulary_checksum = manifest.vocabulary_checksum,
-                                       .normaliser = manifest.normaliser},
-                                      compute);
+  const auto model = options.architecture->pretraining({.architecture = options.architecture,
+                                                        .sizes = options.sizes,
+                                                        .languages = manifest.languages,
+                                                        .vocabulary_size = vocabulary.size(),
+                                                        .vocabulary_checksum = manifest.vocabulary_checksum,
+                                                        .normaliser = manifest.normaliser},
+                                                       compute);
   model->parameters().randomise(options.train.seed);
   Training training = {.model = *model,
                        .belongings = {vocabulary},

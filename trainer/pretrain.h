@@ -2,13 +2,13 @@
 
 #include "cluster/world.h"
 #include "trainer/loop/train_options.h"
-#include "trainer/model/config.h"
+#include "trainer/stored/config.h"
 
 namespace qestrel {
 
 struct PretrainOptions {
   std::filesystem::path shards;
-  Architecture architecture = Architecture::kBidirectional;
+  const Architecture* architecture = &kBidirectional;
   Sizes sizes;
   TrainOptions train;
 };

@@ -5,18 +5,20 @@
 #include "shard/clean.h"
 #include "shard/qe_files.h"
 #include "support/output_file.h"
-#include "trainer/infer/results.h"
+#include "support/text.h"
+#include "trainer/infer/line_work.h"
 #include "trainer/infer/scorer.h"
+#include "trainer/infer/verdict_files.h"
 
 namespace qestrel {
 namespace {
 
 // A pair of a corpus that cannot be scored is no reason to stop: it gets the worst score, by an empty side.
-SegmentPair scorable(const RawPair& text, Fate fate, Scorer& scorer) {
-  SegmentPair worst = {{"."}, {}};
-  if (fate == Fate::kIncomplete || fate == Fate::kInvalid || fate == Fate::kTooLong) return worst;
+SegmentPair scorable(const RawPair& text, bool is_text, Scorer& scorer) {
+  SegmentPair worst = {{".", "", text.line}, {}};
+  if (!is_text) return worst;
   try {
-    SegmentPair pair = {{std::string(text.source)}, {std::string(text.target)}};
+    SegmentPair pair = {{with_plain_spaces(text.source), "", text.line}, {with_plain_spaces(text.target)}};
     scorer.check(pair);
     return pair;
   } catch (const InputError&) {
@@ -30,36 +32,10 @@ Languages languages_of(const ScoreOptions& options, const ModelConfig& config) {
   return {config.languages[0], config.languages[1]};
 }
 
-// The files of --tags and --source-tags. Only the root opens them.
-class TagFiles {
- public:
-  void open(const VerdictOptions& options) {
-    if (!options.tags.empty()) translation_.emplace(options.tags);
-    if (!options.source_tags.empty()) source_.emplace(options.source_tags);
-  }
-
-  void write(const std::vector<Estimate>& estimates, const Verdicts& verdicts) {
-    if (!translation_ && !source_) return;
-    std::string translation_lines;
-    std::string source_lines;
-    for (const Estimate& estimate : estimates) {
-      const ByKind<Tags> tags = verdicts.tags(estimate);
-      translation_lines += tags_line(tags[kWords], tags[kGaps]) + '\n';
-      source_lines += tags_line(tags[kSourceWords]) + '\n';
-    }
-    if (translation_) translation_->write(translation_lines);
-    if (source_) source_->write(source_lines);
-  }
-
-  void commit() {
-    if (translation_) translation_->commit();
-    if (source_) source_->commit();
-  }
-
- private:
-  std::optional<OutputFile> translation_;
-  std::optional<OutputFile> source_;
-};
+std::vector<fs::path> outputs_of(const ScoreOptions& options) {
+  const VerdictOptions& more = options.verdicts;
+  return {options.out, more.tags, more.source_tags, more.review, more.submission};
+}
 
 }  // namespace
 
@@ -68,31 +44,39 @@ void require_sound(const ScoreOptions& options) {
       (!options.corpus.empty() && !options.translations.empty()))
     throw InputError("give --src and --mt, or a table as --src, or --corpus");
   options.read.require_among({options.sources, options.translations, options.corpus});
-  require_apart({options.out, options.verdicts.tags, options.verdicts.source_tags},
-                {options.sources, options.translations, options.corpus});
+  require_apart(outputs_of(options), {options.sources, options.translations, options.corpus});
+}
+
+void require_corpus_apart(const ScoreOptions& options, const ModelConfig& config) {
+  if (options.corpus.empty()) return;
+  std::vector<fs::path> files;
+  for (const TextFile& file : find_corpus(options.corpus, languages_of(options, config), options.read).files)
+    files.push_back(file.path);
+  require_apart(outputs_of(options), files);
 }
 
 void score(const ScoreOptions& options, const World& world) {
   require_sound(options);
   const StoredModel stored(options.model);
+  require_corpus_apart(options, stored.config);
   const auto scorer = open_scorer(stored, open_inference(options.compute, world));
   const Verdicts verdicts(options.verdicts, stored,
                           !world.launched() && options.out.empty() && isatty(STDOUT_FILENO) != 0);
   if (options.verdicts.triage) world.tell(verdicts.triage_summary());
-  TagFiles tag_files;
-  world.on_root([&] { tag_files.open(options.verdicts); });
+  std::optional<VerdictFiles> files;
+  world.on_root([&] { files.emplace(options.verdicts, verdicts); });
   const auto read = [&](const ReadOptions& how, const std::function<void(SegmentPair)>& visit) {
     if (options.corpus.empty()) {
       return read_translations(options.sources, options.translations, how, [&](const QeRow& row) {
         visit({segment_of(row.source), segment_of(row.translation)});
       });
     }
-    clean_corpus(find_corpus(options.corpus, languages_of(options, stored.config), how), {}, 1,
-                 [&](const RawPair& text, Fate fate) { visit(scorable(text, fate, *scorer)); });
+    read_as_written(find_corpus(options.corpus, languages_of(options, stored.config), how),
+                    [&](const RawPair& text, bool is_text) { visit(scorable(text, is_text, *scorer)); });
   };
   const auto results = [&](const std::vector<SegmentPair>& pairs) {
     const std::vector<Estimate> estimates = scorer->estimate(pairs, verdicts.kinds(), world);
-    tag_files.write(estimates, verdicts);
+    if (files) files->add(pairs, estimates);
     std::vector<std::string> lines(pairs.size());
     for (size_t i = 0; i < pairs.size(); ++i) lines[i] = verdicts.line(pairs[i], estimates[i]);
     return lines;
@@ -101,10 +85,15 @@ void score(const ScoreOptions& options, const World& world) {
       {.options = options.read,
        .read = read,
        .from_pipe = is_pipe(options.sources) || is_pipe(options.translations) || is_pipe(options.corpus),
-       .check = [&](const SegmentPair& pair) { scorer->check(pair); },
+       .check =
+           [&](const SegmentPair& pair) {
+             if (options.corpus.empty()) scorer->check(pair);
+           },
        .results = results},
       options.out, world);
-  world.on_root([&] { tag_files.commit(); });
+  world.on_root_at_length([&] {
+    if (files) files->commit();
+  });
 }
 
 }  // namespace qestrel

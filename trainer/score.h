@@ -25,6 +25,9 @@ struct ScoreOptions {
 // Throws InputError unless the options name one input.
 void require_sound(const ScoreOptions& options);
 
+// Throws InputError if an output is a file of --corpus, whose names go by the languages.
+void require_corpus_apart(const ScoreOptions& options, const ModelConfig& config);
+
 // Writes one score for each line, in order, in constant memory.
 void score(const ScoreOptions& options, const World& world);
 

@@ -14,10 +14,10 @@ StartingPoint from_encoder(const fs::path& init) {
 
 StartingPoint from_model(const fs::path& init) {
   const StoredModel stored(init);
-  const Architecture architecture = stored.config.architecture;
-  if (architecture == Architecture::kTranslator || architecture == Architecture::kEnsemble) {
+  const Architecture* architecture = stored.config.architecture;
+  if (architecture->estimator == nullptr) {
     throw InputError("--init {} is {}", init.string(),
-                     architecture == Architecture::kTranslator
+                     architecture == &kTranslator
                          ? "a translator; give it as --translator, and an encoder as --init"
                          : "an ensemble, which is not trained; fine-tune its members");
   }
@@ -29,7 +29,7 @@ StartingPoint from_model(const fs::path& init) {
 StartingPoint StartingPoint::open(const fs::path& init, const fs::path& translator) {
   StartingPoint start = PretrainedEncoder::is_named_by(init) ? from_encoder(init) : from_model(init);
   if (!translator.empty()) {
-    if (start.config.architecture != Architecture::kBert) {
+    if (start.config.architecture != &kBert) {
       throw InputError(
           "--translator needs a BERT or XLM-RoBERTa as --init; the predictors of {} read the source language",
           init.string());

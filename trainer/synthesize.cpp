@@ -4,7 +4,6 @@
 
 #include "eval/post_edit.h"
 #include "shard/clean.h"
-#include "shard/normalise.h"
 #include "shard/qe_files.h"
 #include "support/hash.h"
 #include "support/progress.h"
@@ -44,7 +43,7 @@ std::vector<TextPair> sample(const SynthesizeOptions& options) {
 
 // Pairs with the same source land in the same set.
 std::string set_of(const TextPair& pair) {
-  const uint64_t lot = hash_text(letters_and_digits(pair.source)) % 20;
+  const uint64_t lot = source_key(pair.source) % 20;
   if (lot == 0) return "dev";
   return lot == 1 ? "test" : "train";
 }
@@ -83,10 +82,7 @@ Json settings_of(const SynthesizeOptions& options, const std::map<std::string, s
 }
 
 bool holds_sets(const fs::path& folder, const Json& settings) {
-  const bool exists = fs::exists(folder / kFileName);
-  if (exists) require_same_settings(folder, read_stored(folder / kFileName, kFormat)["settings"], settings);
-  if (!exists) require_unused(folder, "synthetic QE sets");
-  return exists;
+  return holds_already(folder / kFileName, kFormat, settings, "synthetic QE sets");
 }
 
 }  // namespace

@@ -1,16 +1,22 @@
 #include "trainer/translate.h"
 
 #include "support/lines.h"
-#include "trainer/infer/results.h"
+#include "support/output_file.h"
+#include "trainer/infer/line_work.h"
 #include "trainer/infer/translation.h"
 
 namespace qestrel {
 
-void translate(const TranslateOptions& options, const World& world) {
+void require_sound(const TranslateOptions& options) {
   options.read.require_among({options.sources});
+  require_apart({options.out}, {options.sources});
+}
+
+void translate(const TranslateOptions& options, const World& world) {
+  require_sound(options);
   const StoredModel stored(options.model);
   stored.require_translator();
-  Translation translation(stored, open_inference(options.compute, world), options.beam);
+  TextTranslator translation(stored, open_inference(options.compute, world), options.beam);
   const LineWork<Segment> work = {
       .options = options.read,
       .read =

@@ -17,6 +17,9 @@ struct TranslateOptions {
   ComputeOptions compute;
 };
 
+// Throws InputError if the options contradict each other.
+void require_sound(const TranslateOptions& options);
+
 // Writes one translation for each line, in order, in constant memory.
 void translate(const TranslateOptions& options, const World& world);
 

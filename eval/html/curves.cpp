@@ -34,7 +34,7 @@ Chart predicted_against_true(const Evaluation& evaluation, size_t system) {
   const SystemResult& result = evaluation.systems[system];
   Series cloud = {.colour = system};
   for (size_t i = 0; i < evaluation.segments; ++i)
-    cloud.points.push_back({result.gold.values[i], result.labels.scores.values[i]});
+    cloud.points.push_back({evaluation.gold.scores.values[i], result.labels.scores.values[i]});
   return {result.name, "true", "predicted", {cloud}, true};
 }
 
@@ -52,7 +52,7 @@ Chart error_by_length(const Evaluation& evaluation) {
     for (const auto& [length, segments] : by_length) {
       for (const size_t i : segments) {
         sum = {sum.x + double(length),
-               sum.y + std::abs(system.labels.scores.values[i] - system.gold.values[i])};
+               sum.y + std::abs(system.labels.scores.values[i] - evaluation.gold.scores.values[i])};
       }
       seen += segments.size();
       if (8 * seen / evaluation.segments == 8 * grouped / evaluation.segments) continue;
@@ -71,7 +71,7 @@ Chart triage_chart(const Evaluation& evaluation, const Tolerance& tolerance) {
   for (const SystemResult& system : evaluation.systems) {
     std::vector<Calibration::Point> points(evaluation.segments);
     for (size_t i = 0; i < points.size(); ++i)
-      points[i] = {system.labels.scores.values[i], system.gold.values[i]};
+      points[i] = {system.labels.scores.values[i], evaluation.gold.scores.values[i]};
     Series series = {system.name, chart.series.size()};
     for (const TriageStep& step : triage_curve(points, tolerance)) {
       const double share = 100 * double(step.passed) / double(points.size());

@@ -34,8 +34,8 @@ Html marked_words(const Evaluation& evaluation, const SystemResult& system, size
 }
 
 double miss_of(const Evaluation& evaluation, const SystemResult& system, size_t segment) {
-  if (!system.gold.values.empty())
-    return std::abs(system.labels.scores.values[segment] - system.gold.values[segment]);
+  if (!evaluation.gold.scores.values.empty())
+    return std::abs(system.labels.scores.values[segment] - evaluation.gold.scores.values[segment]);
   const Confusion counts =
       Confusion::of(evaluation.gold.tags[segment][kWords], system.labels.tags[segment][kWords]);
   return double(counts.missed + counts.false_alarms);
@@ -49,7 +49,7 @@ Html worst_misses(const Evaluation& evaluation, const SystemResult& system) {
   std::ranges::stable_sort(order, std::greater(),
                            [&](size_t segment) { return miss_of(evaluation, system, segment); });
   order.resize(std::min(order.size(), kShown));
-  const bool scored = !system.gold.values.empty();
+  const bool scored = !evaluation.gold.scores.values.empty();
   Html rows(R"(<tr><th>line</th>{}<th class="text">text</th></tr>)",
             scored ? Html("<th>true</th><th>predicted</th>") : Html("<th>wrong tags</th>"));
   for (const size_t segment : order) {
@@ -58,9 +58,10 @@ Html worst_misses(const Evaluation& evaluation, const SystemResult& system) {
       text += Html(R"(<p class="source" dir="auto">{}</p>)", evaluation.sources[segment]);
     if (!evaluation.translations.empty())
       text += Html(R"(<p dir="auto">{}</p>)", marked_words(evaluation, system, segment));
-    const Html figures = scored ? Html("<td>{:.3f}</td><td>{:.3f}</td>", system.gold.values[segment],
-                                       system.labels.scores.values[segment])
-                                : Html("<td>{}</td>", miss_of(evaluation, system, segment));
+    const Html figures = scored
+                             ? Html("<td>{:.3f}</td><td>{:.3f}</td>", evaluation.gold.scores.values[segment],
+                                    system.labels.scores.values[segment])
+                             : Html("<td>{}</td>", miss_of(evaluation, system, segment));
     rows += Html(R"(<tr><td>{}</td>{}<td class="text">{}</td></tr>)", segment + 1, figures, text);
   }
   return Html(R"(<table class="misses">{}</table>)", rows);

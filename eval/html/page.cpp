@@ -2,7 +2,7 @@
 
 #include "eval/html/curves.h"
 #include "eval/html/misses.h"
-#include "eval/report.h"
+#include "eval/results_table.h"
 #include "support/text.h"
 
 namespace qestrel {
@@ -47,7 +47,7 @@ mark.gold { text-decoration: underline 2px #e0301e; text-underline-offset: 3px }
 
 Html header_row(const Evaluation& evaluation) {
   Html cells;
-  for (const Metric& metric : evaluation.metrics) cells += Html("<th>{}</th>", metric.title);
+  for (const MetricName& metric : evaluation.metrics) cells += Html("<th>{}</th>", metric.title);
   return Html("<tr><th></th>{}</tr>", cells);
 }
 
@@ -55,7 +55,7 @@ Html figures(const Evaluation& evaluation) {
   Html rows = header_row(evaluation);
   for (size_t number = 0; const SystemResult& system : evaluation.systems) {
     Html cells;
-    for (size_t i = 0; const Metric& metric : evaluation.metrics) {
+    for (size_t i = 0; const MetricName& metric : evaluation.metrics) {
       const auto& interval = system.intervals[i];
       cells += Html("<td>{}{}</td>", figure_text(system.figures[i++], metric),
                     interval ? Html("<small>{}</small><small>{}</small>", figure_text(interval->low, metric),
@@ -103,7 +103,7 @@ Html score_charts(const Evaluation& evaluation, const PageOptions& options) {
     clouds.push_back(predicted_against_true(evaluation, i));
   std::ranges::sort(labels);
   const Tolerance tolerance = {options.tolerance.value_or(labels[labels.size() / 2]),
-                               options.higher_is_better};
+                               options.higher_is_better || evaluation.higher_is_better};
   const std::string note = fmt::format(
       "In triage, the segments with the best scores skip their review. Those with a label {} {:.3g}{} would "
       "have needed it.{}",

@@ -5,7 +5,7 @@
 #include "launch/command.h"
 #include "launch/shared_options.h"
 #include "trainer/data/qe_text.h"
-#include "trainer/model/config.h"
+#include "trainer/stored/stored_model.h"
 
 namespace qestrel {
 
@@ -14,6 +14,7 @@ Action ensemble_command(Options& options) {
   options.paths("model", "MODEL", wanted->members, "The members: estimators with one scale of labels")
       .required();
   options.path("dev", "PREFIX", wanted->dev_set, "The set on which their weights are tuned").required();
+  options.flag("tag-scores", wanted->tag_scores, "Weigh each member's expected share of BAD words too");
   add_read_options(options, wanted->read, {"SOURCE", "MT", "LABEL"});
   options.path("out", "MODEL", wanted->out, "Gets the ensemble, with a copy of each member").required();
   add_compute_options(options, wanted->compute);

@@ -2,11 +2,11 @@
 
 #include "eval/html/page.h"
 #include "eval/label_file.h"
-#include "eval/report.h"
+#include "eval/results_table.h"
 #include "launch/command.h"
 #include "launch/shared_options.h"
 #include "support/output_file.h"
-#include "trainer/loop/run_folder.h"
+#include "trainer/stored/run_folder.h"
 
 namespace qestrel {
 namespace {
@@ -21,14 +21,17 @@ struct Given {
   bool json = false;
 };
 
-void evaluate_given(Given given) {
-  EvalOptions& eval = given.eval;
+void require_sound(const Given& given) {
+  const EvalOptions& eval = given.eval;
   std::vector<fs::path> inputs = eval.predictions;
   inputs.insert(inputs.end(), {eval.gold, eval.gold_tags, eval.sources, eval.translations});
   eval.read.require_among(inputs);
   require_apart({given.out, given.html}, inputs);
-  if (given.html.empty() && (!given.runs.empty() || given.page.tolerance))
-    throw InputError("--run and --triage are for the report; give --html too");
+}
+
+void evaluate_given(Given given) {
+  require_sound(given);
+  EvalOptions& eval = given.eval;
   for (const fs::path& run : given.runs) {
     given.page.runs.push_back({run, RunFolder(run).log()});
     if (!fs::exists(given.page.runs.back().log))
@@ -70,13 +73,16 @@ Action eval_command(Options& options) {
   options.flag("json", given->json, "Print a JSON object for each system");
   options.path("out", "FILE", given->out, "Write what is printed to this file too");
   options.path("html", "FILE", given->html, "Write a report with charts, which needs no other file");
-  options.paths("run", "RUN", given->runs, "Runs whose learning curves it shows");
-  options.number("triage", given->page.tolerance,
-                 "For its triage curve: the worst label that needs no review (default: the median)");
+  options.paths("run", "RUN", given->runs, "Runs whose learning curves it shows").needs("html");
+  options
+      .number("triage", given->page.tolerance,
+              "For its triage curve: the worst label that needs no review (default: the median)")
+      .needs("html");
   options.flag("higher-is-better", given->page.higher_is_better, "For that too: the labels measure quality");
   return {.run = [given](const World& world) { world.on_root_at_length([&] { evaluate_given(*given); }); },
           .check =
               [given](const Action::Ready& ready) {
+                require_sound(*given);
                 for (const fs::path& gold : {given->eval.gold, given->eval.gold_tags}) {
                   if (gold.empty() || !ready(gold) || is_pipe(gold)) continue;
                   const LabelFile file(gold, label_column(), given->eval.read);

@@ -18,16 +18,17 @@ Action finetune_command(Options& options) {
   options.path("translator", "MODEL", tune->translator,
                "For an encoder: its translations replace the sources");
   options
-      .path("train", "PREFIX", tune->train_set,
+      .path("train", "PREFIX", tune->sets.train,
             "PREFIX.src, .mt, and .hter or .pe, with .tags and .source_tags if they exist; or a table")
       .required();
-  options.paths("synthetic", "PREFIX", tune->synthetic_sets, "Sets from synthesize, to mix into that");
-  options.path("dev", "PREFIX", tune->dev_set, "The set on which the best model is chosen, and calibrated")
+  options.paths("synthetic", "PREFIX", tune->sets.synthetic, "Sets from synthesize, to mix into that");
+  options.path("dev", "PREFIX", tune->sets.dev, "The set on which the best model is chosen, and calibrated")
       .required_unless("hold-out");
-  options.integer("hold-out", tune->hold_out, {1}, "Or this many pairs, taken out of the training set");
-  options.paths("test", "FILE", tune->test_sets, "Sources to look for in the training set, and report");
-  add_read_options(options, tune->read, {"SOURCE", "MT", "LABEL"});
-  options.flag("higher-is-better", tune->higher_is_better,
+  options.integer("hold-out", tune->sets.hold_out, {1}, "Or this many pairs, taken out of the training set");
+  options.paths("test", "FILE", tune->sets.tests, "Sources to look for in the training set, and report");
+  options.paths("exclude", "FILE", tune->sets.excluded, "Sources whose pairs are left out of training");
+  add_read_options(options, tune->sets.read, {"SOURCE", "MT", "LABEL"});
+  options.flag("higher-is-better", tune->sets.higher_is_better,
                "The labels measure quality, not effort as HTER does");
   options.choice("loss", tune->objective.loss, {"mae", "mse"}, "The error of the sentence score");
   options.number("tag-weight", tune->objective.tag_weight, {0},
@@ -39,11 +40,11 @@ Action finetune_command(Options& options) {
                   "An encoder's lowest layers that stay as they are (default: a third)");
   add_train_options(options, tune->train);
   const auto check = [tune](const Action::Ready& ready) {
-    std::vector<fs::path> sets = tune->synthetic_sets;
-    sets.push_back(tune->train_set);
-    if (tune->hold_out == 0) sets.push_back(tune->dev_set);
+    std::vector<fs::path> sets = tune->sets.synthetic;
+    sets.push_back(tune->sets.train);
+    if (tune->sets.hold_out == 0) sets.push_back(tune->sets.dev);
     for (const fs::path& set : sets) {
-      if (ready(set)) read_qe_text(set, tune->read, /*tags=*/tune->objective.tag_weight > 0);
+      if (ready(set)) read_qe_text(set, tune->sets.read, /*tags=*/tune->objective.tag_weight > 0);
     }
   };
   const auto fetch = [tune](const Action::Ready& ready) {

@@ -1,4 +1,3 @@
-#include <array>
 #include <memory>
 
 #include "cluster/stop_signals.h"
@@ -12,9 +11,8 @@ namespace {
 
 // A signal during a training's last step lets that stage finish. It must still stop the recipe.
 void stop_if_told(const World& world) {
-  std::array told = {double(StopSignals::received())};
-  world.sum(told);
-  if (told[0] > 0) throw Interrupted("stopped between two stages; give the same command to go on");
+  if (world.any(StopSignals::received()))
+    throw Interrupted("stopped between two stages; give the same command to go on");
 }
 
 void run(const RecipeOptions& options, const World& world) {

@@ -5,7 +5,7 @@
 #include "launch/command.h"
 #include "launch/shared_options.h"
 #include "shard/qe_files.h"
-#include "trainer/model/config.h"
+#include "trainer/stored/stored_model.h"
 
 namespace qestrel {
 
@@ -28,12 +28,22 @@ Action score_command(Options& options) {
   options.number("interval", more.interval, {0.01, 0.999},
                  "Print the interval that holds this share of the labels, such as 0.9");
   options.number("triage", more.triage, "Print pass or review; X is the worst label that needs no review");
-  options.number("error-rate", more.error_rate, {1e-6, 0.999},
-                 "The share of the passed segments that may be worse");
+  options
+      .number("error-rate", more.error_rate, {1e-6, 0.999},
+              "The share of the passed segments that may be worse")
+      .needs("triage");
+  options.path("review", "FILE", more.review,
+               "Write a CSV of the segments that need review, the worst first");
+  options.path("submission", "FILE", more.submission,
+               "Write WMT's four columns; the file's name is the method's");
   add_compute_options(options, wanted->compute, /*inference=*/true);
   const auto check = [wanted](const Action::Ready& ready) {
-    if (ready(wanted->model)) StoredModel(wanted->model).verify();
     require_sound(*wanted);
+    if (ready(wanted->model)) {
+      const StoredModel model(wanted->model);
+      model.verify();
+      if (!wanted->corpus.empty() && ready(wanted->corpus)) require_corpus_apart(*wanted, model.config);
+    }
     const auto is_there = [&](const fs::path& file) {
       return file.empty() || (ready(file) && !is_pipe(file));
     };

@@ -35,8 +35,7 @@ Action shard_command(Options& options) {
   add_languages(options, shard->languages).required();
   options
       .paths("corpus", "PATH", shard->corpora,
-             "The prefix of two files, a TSV, CSV, TMX, XLIFF, XML, .po or .mo file, an archive, or "
-             "ARCHIVE/PREFIX")
+             "The prefix of two files, one file such as a table or TMX, an archive, or ARCHIVE/PREFIX")
       .required();
   options.paths("post-edits", "PREFIX", shard->post_edits, "QE sets whose .src and .pe are one more corpus");
   options.paths("dev", "PATH", shard->dev, "Corpora to validate on; their sources are kept out of training");
@@ -45,13 +44,8 @@ Action shard_command(Options& options) {
   add_read_options(options, shard->read, {"SOURCE", "TARGET"});
   add_filter_options(options, shard->filter);
   options.path("out", "DIR", shard->out, "The folder to make").required();
-  options.path("vocab", "FILE", shard->vocabulary, "A SentencePiece model to use");
-  auto& size =
-      options.integer("vocab-size", shard->vocabulary_size, {8, 1e6}, "Or the most pieces of a new one");
-  size.store = [shard, store = size.store](const Arguments& words) {
-    if (!shard->vocabulary.empty()) throw InputError("give --vocab or --vocab-size, not both");
-    store(words);
-  };
+  options.path("vocab", "FILE", shard->vocabulary, "A SentencePiece model to use").excludes("vocab-size");
+  options.integer("vocab-size", shard->vocabulary_size, {8, 1e6}, "Or the most pieces of a new one");
   options.integer("max-pieces", shard->max_pieces, {1, kMaxPieces}, "Drop a pair if a side has more");
   options.integer("threads", shard->threads, {1, 4096}, "They do not change the shards");
   return {.run = [shard](const World& world) { world.on_root_at_length([&] { make_shards(*shard); }); },

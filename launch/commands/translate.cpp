@@ -4,7 +4,7 @@
 
 #include "launch/command.h"
 #include "launch/shared_options.h"
-#include "trainer/model/config.h"
+#include "trainer/stored/stored_model.h"
 
 namespace qestrel {
 
@@ -17,6 +17,7 @@ Action translate_command(Options& options) {
   options.integer("beam", wanted->beam, {1, 64}, "The hypotheses kept for each source; 1 is greedy");
   add_compute_options(options, wanted->compute, /*inference=*/true);
   const auto check = [wanted](const Action::Ready& ready) {
+    require_sound(*wanted);
     if (ready(wanted->model)) StoredModel(wanted->model).require_translator();
   };
   return {[wanted](const World& world) { translate(*wanted, world); }, check};

@@ -18,8 +18,9 @@ using CorpusReader = void (*)(const CorpusFiles&, const PairVisitor&);
 void read_two_files(const CorpusFiles& corpus, const PairVisitor& visit);
 void read_sgm(const CorpusFiles& corpus, const PairVisitor& visit);
 void read_table_corpus(const CorpusFiles& corpus, const PairVisitor& visit);
-void read_xml_corpus(const CorpusFiles& corpus, const PairVisitor& visit);  // TMX, XLIFF or WMT's XML
-void read_po(const CorpusFiles& corpus, const PairVisitor& visit);
-void read_mo(const CorpusFiles& corpus, const PairVisitor& visit);
+
+#define FORMAT(reader, ...) void reader(const CorpusFiles& corpus, const PairVisitor& visit);
+#include "shard/formats/formats.inc"
+#undef FORMAT
 
 }  // namespace qestrel

@@ -69,6 +69,11 @@ TEST(Triage, FortyFourFlawlessSegmentsAreTheFewestThatVouchForATenth) {
   EXPECT_EQ(std::tuple(curve[0].threshold, curve[0].passed, curve[0].errors), std::tuple(90.0, 2, 1));
 }
 
+TEST(Triage, ALabelThatEqualsTheToleranceIsNoError) {
+  EXPECT_EQ(triage_curve({{0.1, 0.3F}}, {0.3}).front().errors, 0);
+  EXPECT_EQ(triage_curve({{0.1, 0.7F}}, {0.7, true}).front().errors, 0);
+}
+
 RC_GTEST_PROP(Thresholds, NoOtherGivesAHigherF1Mult, (const std::vector<std::pair<uint8_t, bool>>& words)) {
   Probabilities bad;
   Tags gold;

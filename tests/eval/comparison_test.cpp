@@ -105,5 +105,26 @@ TEST_F(Comparing, ABrowserDrawsTheReportAndShowsUsersTextAsText) {
   EXPECT_EQ(page["too_wide"], false);
 }
 
+TEST_F(Comparing, BlankLinesMoveNoFigureAndHideNoMissingLine) {
+  succeed(R"(sed '5s/.*//' gold.tags >blank; sed '5s/.*/OK/' gold.tags >filled; sed -i '5s/.*/OK/' first.tags
+    (sed '5s/.*//' mt; echo) >padded; sed '$d' gold.tags >short)");
+  const Json expected = first_line("--resamples 0 --gold filled --pred first.tags");
+  for (const char* gold : {"blank", "filled --mt padded --src <(head -n 300 padded)"}) {
+    const Json actual = first_line(fmt::format("--resamples 0 --pred first.tags --gold {}", gold));
+    EXPECT_EQ(actual["mcc"], expected["mcc"]) << gold;
+    EXPECT_TRUE(actual.contains("gap_mcc")) << gold;
+  }
+  expect_refused("qestrel eval --gold gold --gold-tags short --pred first", {"short has 299 lines"});
+  expect_refused("qestrel eval --gold gold.tags --gold-tags filled --pred filled", {"holds tags itself"});
+}
+
+TEST_F(Comparing, ASortedTableOfQualityLabelsKeepsItsSegmentsAndItsDirection) {
+  succeed(R"((echo segment,z_mean; awk '{ print NR "," $1 }' gold | tac) >sorted.csv; tac first >bare
+    awk '{ print "ours\t" NR "\t" $1 "\t0" }' first >numbered)");
+  const Json figures = first_line("--gold sorted.csv --pred bare numbered --html page");
+  for (const Json& p : figures["against"][0]["p_values"]) EXPECT_EQ(p, 1);
+  EXPECT_THAT(read_file("page"), HasSubstr("Those with a label under"));
+}
+
 }  // namespace
 }  // namespace qestrel

@@ -89,6 +89,14 @@ TEST_F(Hter, TagsMarkWordsGapsAndCaseButNotTheWayAFileIsSaved) {
   EXPECT_EQ(read_file("tags"), "BAD OK OK\nOK OK BAD OK\nBAD BAD BAD BAD\n\nBAD\n");
 }
 
+TEST_F(Hter, EverySpaceOfUnicodePartsWordsAndTextWithoutAnyIsRefused) {
+  write_file("mt", "Es kostet 5\u00A0€\u202F!\u00A0\n请\u3000打开 文件\n");
+  write_file("pe", "Es kostet 5 € !\n请 关闭 文件\n");
+  EXPECT_EQ(succeed("qestrel hter --mt mt --pe pe"), "0.000000\n0.333333\n");
+  write_file("pe", "Es kostet 5 € !\n无法打开该文件，因为该目录不存在或者您没有访问该目录的权限。\n");
+  expect_refused("qestrel hter --mt mt --pe pe", {"pe, line 2", "no spaces"});
+}
+
 TEST_F(Hter, BadInputIsRefusedBeforeAnythingIsWritten) {
   succeed("seq 90000 >mt; seq 89999 >short; (seq 89999; seq 5000 | xargs) >long");
   expect_refused("qestrel hter --mt mt --pe short --tags tags", {"short has 89,999 lines but mt has 90,000"});

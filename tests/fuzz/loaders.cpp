@@ -1,15 +1,15 @@
 // A checksum would turn nearly every input away, so those of weights and states are first made to fit. That
 // of a shard is not: it is what keeps damaged files from the HDF5 library.
 
-#include "shard/encoder.h"
 #include "shard/reader.h"
+#include "shard/tokeniser.h"
 #include "support/hash.h"
 #include "tests/fuzz/targets.h"
 #include "trainer/data/plan.h"
 #include "trainer/hub/pretrained_encoder.h"
 #include "trainer/infer/scorer.h"
 #include "trainer/loop/checkpoints.h"
-#include "trainer/model/kinds.h"
+#include "trainer/model/estimator.h"
 
 namespace qestrel {
 namespace {
@@ -45,7 +45,7 @@ void load_checkpoint(const fs::path& /*file*/) {
   static const World world;
   static const StoredModel stored("predictor");
   static const Belongings belongings = {stored.vocabulary()};
-  static const std::unique_ptr<Model> model = make_pretraining(stored.config, {});
+  static const std::unique_ptr<Model> model = kBidirectional.pretraining(stored.config, {});
   const RunFolder run("predictor");
   edit_json(run.checkpoint(1) / "state.json", [&](Json& json) {
     auto state = json.at("state").get<RunState>();
@@ -59,7 +59,7 @@ void load_checkpoint(const fs::path& /*file*/) {
 
 void load_encoder(const fs::path& file) {
   const PretrainedEncoder pretrained(file.parent_path());
-  Encoder(pretrained.vocabulary).encode("Kaba, 中文 é 12");
+  Tokeniser(pretrained.vocabulary).encode("Kaba, 中文 é 12");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "eval/report.h"
+#include "eval/results_table.h"
 #include "launch/ini.h"
 #include "shard/clean.h"
 #include "shard/drift.h"

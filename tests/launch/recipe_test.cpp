@@ -48,5 +48,31 @@ TEST_F(Recipes, AMistakeInAnyStageIsFoundBeforeTheFirstBegins) {
   }
 }
 
+TEST_F(Recipes, NoStageReplacesItsOwnInput) {
+  succeed("seq 9 >mine; cp mine copy");
+  for (const char* stage : {"translate.a]\nmodel = {predictor}\nsrc", "eval.a]\npred = copy\ngold",
+                            "hter.a]\nmt = {test}\npe", "score.a]\nmodel = {estimator}\nmt = copy\nsrc"}) {
+    write_file("more.ini", fmt::format("{}[{} = mine\nout = mine\n", read_file("recipe.ini"), stage));
+    expect_refused("qestrel run more.ini --data 'my data'", {"mine would be overwritten"});
+  }
+  expect_refused("qestrel translate --model none --src mine --out ./mine", {"would be overwritten"});
+  EXPECT_EQ(read_file("mine"), read_file("copy"));
+}
+
+TEST_F(Recipes, ScoresAreMadeAnewWhenAnyFileOfTheirInputChanges) {
+  write_corpus("new", 5);
+  write_corpus("older/new", 7);
+  succeed(R"(printf '[score.new]\nmodel = {estimator}\ncorpus = new\n' >>recipe.ini; )" +
+          recipe_command("run", "out"));
+  EXPECT_THAT(shell(recipe_command("run", "out")).err, testing::HasSubstr("score.new has finished already"));
+  succeed("mv older/* .; " + recipe_command("run", "out"));
+  EXPECT_EQ(succeed("wc -l <out/new.scores"), "7\n");
+}
+
+TEST_F(Recipes, AHoldOutThatPretrainingWouldSeeIsRefused) {
+  succeed("sed -i '16s/.*/hold-out = 20/; 6a post-edits = {qe}/train' recipe.ini");
+  expect_refused(recipe_command("run"), {"post-edits that shard.shards pretrains on"});
+}
+
 }  // namespace
 }  // namespace qestrel

@@ -62,6 +62,8 @@ gpus = 2
 TEST_F(Submit, AJobWithGpusDoesNotFallBackToTheCpu) {
   succeed(R"(printf '[slurm]\ngpus = 1\n' >>recipe.ini)");
   EXPECT_THAT(succeed("qestrel submit recipe.ini --data 'my data' --dry-run"), HasSubstr("--device cuda"));
+  succeed("sed -i '/^mt = /a precision = int8' recipe.ini");
+  EXPECT_THAT(scripts()[4], AllOf(HasSubstr("int8"), Not(HasSubstr("--gres"))));
 }
 
 TEST_F(Submit, OnlyWhatIsUnfinishedOrOutOfDateIsQueued) {

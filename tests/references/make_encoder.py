@@ -4,6 +4,7 @@ usage: make_encoder.py bert|xlm-roberta FOLDER [WEIGHT_TO_LEAVE_OUT]
 """
 
 import json
+import os
 import string
 import sys
 from pathlib import Path
@@ -11,7 +12,8 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save_file
 
-DIM, FF, LAYERS = 32, 64, 3
+DIM = int(os.environ.get("DIM", "32"))
+FF, LAYERS = 2 * DIM, 3
 kind, folder = sys.argv[1], Path(sys.argv[2])
 random = np.random.default_rng(1)
 letters = list(string.ascii_lowercase + string.digits + ".,-中文")

@@ -11,28 +11,31 @@ build=$home/sanitize-$kind
 findings=$build/findings
 
 if [[ $kind == address ]]; then
-  checks=address,undefined
+  checks=address,undefined target=all tests=$build
   # The libraries are not instrumented, and LibTorch keeps some memory until the end.
   export ASAN_OPTIONS=detect_leaks=0:detect_container_overflow=0:log_path=$findings/address
   export UBSAN_OPTIONS=print_stacktrace=1:log_path=$findings/undefined
-  chosen=()
+  # These cap or measure memory, of which ASan takes far more.
+  chosen=(--exclude-regex 'UnderAMemoryCap|InBoundedMemory|Score.BadInput')
 else
-  checks=thread
-  # It cannot see OpenMP's barriers or MPI's own locks. That leaves our threads: those of sharding, hter,
-  # checkpoints, the watchdog and the sums between ranks.
-  export OMP_NUM_THREADS=1 TSAN_OPTIONS=ignore_noninstrumented_modules=1:log_path=$findings/thread
-  chosen=(--tests-regex '^(Shard|Hter|Checkpoints|Resume|Ranks|Faults)\.')
+  checks=thread target=qestrel tests=$home/cpu/build
+  # It cannot see OpenMP's barriers or the libraries' own locks. That leaves our threads: those of reading,
+  # sharding, hter, the bootstrap, checkpoints, the watchdog and the sums between ranks.
+  export QESTREL_TEST_BIN=$build/bin OMP_NUM_THREADS=1
+  export TSAN_OPTIONS=ignore_noninstrumented_modules=1:log_path=$findings/thread
+  chosen=(--tests-regex '^(Archives|Shard|Hter|Comparing.Intervals|Checkpoint|Resume|Ranks|Faults)'
+    --exclude-regex InBoundedMemory)
 fi
 
 cmake -S "$root" -B "$build" -G Ninja -DCMAKE_PREFIX_PATH="$CONDA_PREFIX" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
   -DCMAKE_BUILD_TYPE=Sanitize -DQESTREL_SANITIZE=$checks --log-level=ERROR
-cmake --build "$build" --parallel "$(nproc)" | sed '/^\[/d'
+cmake --build "$build" --target $target --parallel "$(nproc)" | sed '/^\[/d'
 
 # A finding in a command that a test expects to fail would go unnoticed, so each leaves a file.
 rm -rf "$findings"
 mkdir "$findings"
 status=0
-ctest --test-dir "$build" --output-on-failure --no-tests=error "${chosen[@]}" "$@" || status=$?
+ctest --test-dir "$tests" --output-on-failure --no-tests=error "${chosen[@]}" "$@" || status=$?
 if compgen -G "$findings/*" >/dev/null; then
   head -n 40 "$findings"/*
   exit 1

@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "shard/encoder.h"
 #include "shard/reader.h"
 #include "shard/spool.h"
+#include "shard/tokeniser.h"
 #include "support/hash.h"
 #include "support/text.h"
 #include "tests/fixtures/corpora.h"
@@ -88,7 +88,7 @@ TEST_F(Mixing, RememberedPiecesAreSentencePiecesOwnForWholeSentences) {
                         "--hard_vocab_limit=false --model_type ") +
             kind);
     const Vocabulary vocabulary = Vocabulary::load_given("own.model");
-    Encoder forgetful(vocabulary, 3000);
+    Tokeniser forgetful(vocabulary, 3000);
     for (const std::string_view line : split(text, "\n")) {
       Pieces pieces;
       forgetful.append_normalised(line, pieces);

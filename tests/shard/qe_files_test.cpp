@@ -82,6 +82,14 @@ TEST_F(QeFiles, ASpreadsheetTrainsTheSameModelAndSharedSourcesAreCounted) {
   EXPECT_THAT(succeed(command + "--test seen.src --steps 3 --out sheet 2>&1"),
               HasSubstr("3 of the 4 sources of seen.src occur among them"));
   EXPECT_TRUE(weights("plain") == weights("sheet"));
+
+  // Excluding sources is the same as deleting their rows.
+  EXPECT_THAT(succeed(command + "--exclude seen.src --test seen.src --steps 3 --out excluded 2>&1"),
+              HasSubstr("0 of the 4 sources of seen.src occur among them"));
+  succeed("head -3 qe/train.src | sed 's/.*/^&;/' | grep -vf - train.csv >rest; mv rest train.csv;" +
+          command + "--steps 3 --out deleted");
+  EXPECT_TRUE(weights("excluded") == weights("deleted"));
+  EXPECT_THAT(shell(command + "--exclude qe/train.src --out none").err, HasSubstr("--exclude leaves none"));
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <iostream>
 
-#include "shard/encoder.h"
 #include "shard/normalise.h"
+#include "shard/tokeniser.h"
 #include "support/text.h"
 #include "tests/fixtures/files.h"
 #include "trainer/hub/pretrained_encoder.h"
@@ -41,16 +41,16 @@ class Encoders : public InFolder {
  protected:
   static void write_ours(const std::string& name, size_t number, const std::vector<std::string>& texts) {
     const PretrainedEncoder pretrained(name);
-    Encoder encoder(pretrained.vocabulary);
+    Tokeniser tokeniser(pretrained.vocabulary);
     Json ours;
     for (const std::string& text : texts) {
       ours["texts"].push_back(normalise(text));
-      ours["ids"].push_back(encoder.encode(text).pieces);
+      ours["ids"].push_back(tokeniser.encode(text).pieces);
     }
     std::vector<Pair> pairs;
     for (size_t i = 0; i + 1 < texts.size(); i += i < hard_texts().size() ? 1 : texts.size() / 20 + 1) {
       ours["pairs"].push_back(Json::array({normalise(texts[i]), normalise(texts[i + 1])}));
-      pairs.push_back({encoder.encode(texts[i]).pieces, encoder.encode(texts[i + 1]).pieces});
+      pairs.push_back({tokeniser.encode(texts[i]).pieces, tokeniser.encode(texts[i + 1]).pieces});
     }
     write_file(fmt::format("{}.json", number), ours.dump());
 

@@ -3,11 +3,10 @@
 
 #include "support/hash.h"
 #include "tests/fixtures/devices.h"
-#include "trainer/infer/scoring.h"
+#include "trainer/infer/estimates.h"
 #include "trainer/loop/updater.h"
 #include "trainer/model/bert.h"
 #include "trainer/model/bidirectional.h"
-#include "trainer/model/pretraining.h"
 #include "trainer/model/rnn.h"
 #include "trainer/model/translator.h"
 
@@ -88,7 +87,7 @@ class Models : public OnEachDevice {
 
   static std::vector<std::unique_ptr<Model>> every_model(const Compute& where) {
     std::vector<std::unique_ptr<Model>> models;
-    models.push_back(std::make_unique<Pretraining>(small_config(), where));
+    models.push_back(std::make_unique<BidirectionalPretraining>(small_config(), where));
     models.push_back(std::make_unique<RnnPretraining>(small_config(), where));
     models.push_back(std::make_unique<Translator>(small_config(), where));
     for (auto& estimator : estimators(where)) models.push_back(std::move(estimator));
@@ -121,7 +120,7 @@ class Models : public OnEachDevice {
 };
 
 TEST_P(Models, NoPredictorSeesThePieceThatItPredicts) {
-  Pretraining model(small_config(), compute);
+  BidirectionalPretraining model(small_config(), compute);
   model.parameters().randomise(1);
   const Predictors& both = model.predictors();
   expect_blind(&Pair::target, 40,

@@ -125,5 +125,34 @@ TEST_F(WordLevel, IntervalsCoverTheTestSetAndWhatAModelLacksIsRefused) {
   expect_refused(score + "--model estimator --json", {"calibration.json is damaged"});
 }
 
+TEST_F(WordLevel, LabelsThatWouldMisleadAreRefusedInFilesAsInTables) {
+  make_predictor();
+  succeed(
+      R"(mkdir pe; cp qe/dev.{src,mt,pe} pe; for side in src mt; do cp qe/train.$side percent.$side; cp qe/dev.$side blank.$side; done
+    awk '{ print 100 * $1 }' qe/train.hter >percent.hter; sed '3s/.*//' qe/dev.pe >blank.pe
+    (echo 'src,mt,z_mean'; paste -d, qe/dev.{src,mt,hter}) >z.csv)");
+  const std::string tune = "qestrel finetune --init predictor --steps 1 --out run --train ";
+  expect_refused(tune + "percent --dev pe/dev", {"pe/dev has no labels but HTER", "0 to 100"});
+  expect_refused(tune + "z.csv --dev pe/dev", {"pe/dev has no labels but HTER"});
+  expect_refused(tune + "qe/train --dev z.csv", {"z.csv measures quality"});
+  expect_refused(tune + "qe/train --dev blank", {"blank.pe, line 3: the post-edit is empty"});
+}
+
+TEST_F(WordLevel, AnEnsembleMayScoreByTheShareOfBadWords) {
+  make_estimator();
+  // Labels that are just what the tags say, so all weight must go there.
+  std::string shares;
+  for (const Json& line : json_lines(std::string(kScore) + "--model estimator --json")) {
+    double sum = 0;
+    for (const Json& word : line["words"]) sum += word["probability"].get<double>();
+    shares += fmt::format("{}\n", sum / double(line["words"].size()));
+  }
+  write_file("qe/test.hter", shares);
+  succeed("qestrel ensemble --model estimator --dev qe/test --tag-scores --precision fp32 --out by-tags");
+  EXPECT_THAT(scores("by-tags"), testing::Pointwise(testing::DoubleNear(1e-4), numbers(shares)));
+  EXPECT_THAT(scores("estimator"),
+              testing::Not(testing::Pointwise(testing::DoubleNear(1e-2), numbers(shares))));
+}
+
 }  // namespace
 }  // namespace qestrel

@@ -2,7 +2,7 @@
 
 #include "support/hash.h"
 #include "trainer/loop/replayer.h"
-#include "trainer/model/pretraining.h"
+#include "trainer/model/bidirectional.h"
 
 namespace qestrel {
 namespace {
@@ -24,8 +24,8 @@ std::vector<Pair> batch_number(uint64_t number) {
 }  // namespace
 
 void check_replay(Trial& trial) {
-  Pretraining model({.sizes = {.dim = 64, .ff = 96, .heads = 2, .layers = 1}, .vocabulary_size = kPieces},
-                    trial.compute());
+  BidirectionalPretraining model(
+      {.sizes = {.dim = 64, .ff = 96, .heads = 2, .layers = 1}, .vocabulary_size = kPieces}, trial.compute());
   model.parameters().randomise(1);
   model.parameters().allocate_gradients();
   const at::Tensor& grads = model.parameters().grads();

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "trainer/kernels/device.h"
+#include "trainer/kernels/compute.h"
 #include "trainer/kernels/differentiable.h"
 
 namespace qestrel {

@@ -3,7 +3,7 @@
 // Tags are for words, and models read pieces. A gap is the place before a word's first piece.
 
 #include "eval/estimate.h"
-#include "shard/encoder.h"
+#include "shard/tokeniser.h"
 
 namespace qestrel {
 

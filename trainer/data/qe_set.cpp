@@ -10,10 +10,10 @@
 
 namespace qestrel {
 
-QeSet::QeSet(const QeText& text, Encoder& encoder, bool tags) {
+QeSet::QeSet(const QeText& text, Tokeniser& tokeniser, bool tags) {
   for (size_t i = 0; i < text.pairs.size(); ++i) {
-    const Sentence translation = text.pairs[i].translation.encode(encoder);
-    const Sentence source = text.pairs[i].source.encode(encoder);
+    const Sentence translation = text.pairs[i].translation.encode(tokeniser);
+    const Sentence source = text.pairs[i].source.encode(tokeniser);
     Pair pair = {source.pieces, translation.pieces, float(text.labels[i])};
     if (tags) pair.tags = tags_of_pieces(text.tags[i], source, translation);
     if (!pair.has_empty_side()) sizes_[0] = {sizes_[0].pairs + 1, sizes_[0].tokens + pair.tokens()};

@@ -10,7 +10,7 @@ namespace qestrel {
 // Sources, machine translations and labels, in memory.
 class QeSet final : public PairBlocks {
  public:
-  QeSet(const QeText& text, Encoder& encoder, bool tags);
+  QeSet(const QeText& text, Tokeniser& tokeniser, bool tags);
 
   const std::vector<Pair>& pairs() const { return pairs_; }
   std::string checksum() const;

@@ -5,6 +5,7 @@
 
 #include "eval/post_edit.h"
 #include "shard/normalise.h"
+#include "shard/sources.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -34,8 +35,7 @@ void QeText::append_row(QeText& from, size_t row) {
 QeText QeText::hold_out(int64_t count) {
   std::vector<uint64_t> lots;
   lots.reserve(pairs.size());
-  for (const SegmentPair& pair : pairs)
-    lots.push_back(hash_text(letters_and_digits(normalise(pair.source.text))));
+  for (const SegmentPair& pair : pairs) lots.push_back(source_key(normalise(pair.source.text)));
   std::vector<uint64_t> sorted = lots;
   std::ranges::sort(sorted);
   if (count >= std::ssize(sorted) || sorted[count - 1] == sorted.back()) {

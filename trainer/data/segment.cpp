@@ -5,8 +5,8 @@
 
 namespace qestrel {
 
-Sentence Segment::encode(Encoder& encoder) const {
-  Sentence sentence = encoder.encode(text);
+Sentence Segment::encode(Tokeniser& tokeniser) const {
+  Sentence sentence = tokeniser.encode(text);
   if (std::ssize(sentence.pieces) > kMaxPieces) {
     throw InputError("{}: the segment has {} pieces and the limit is {}; split it into sentences", where,
                      with_commas(std::ssize(sentence.pieces)), with_commas(kMaxPieces));

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "shard/encoder.h"
+#include "shard/tokeniser.h"
 #include "support/lines.h"
 
 namespace qestrel {
@@ -11,12 +11,13 @@ namespace qestrel {
 struct Segment {
   std::string text;
   std::string where;  // "train.mt, line 12"
+  int64_t line = 0;
 
   // Throws InputError if it has more than kMaxPieces.
-  Sentence encode(Encoder& encoder) const;
+  Sentence encode(Tokeniser& tokeniser) const;
 };
 
-inline Segment segment_of(const Field& field) { return {field.text(), field.where()}; }
+inline Segment segment_of(const Field& field) { return {field.text(), field.where(), field.line}; }
 
 struct SegmentPair {
   Segment source;

@@ -32,7 +32,7 @@ ModelConfig config_of(const fs::path& init) try {
                      value.dump());
   }
   const int64_t dim = stored.at("hidden_size");
-  ModelConfig config = {.architecture = Architecture::kBert,
+  ModelConfig config = {.architecture = &kBert,
                         .sizes = {.dim = dim,
                                   .ff = stored.at("intermediate_size"),
                                   .heads = stored.at("num_attention_heads"),

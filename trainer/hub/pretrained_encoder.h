@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trainer/model/config.h"
+#include "trainer/stored/stored_model.h"
 
 namespace qestrel {
 

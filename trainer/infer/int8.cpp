@@ -2,8 +2,7 @@
 
 #include "eval/metrics.h"
 #include "support/hash.h"
-#include "trainer/infer/scoring.h"
-#include "trainer/model/kinds.h"
+#include "trainer/infer/estimates.h"
 
 namespace qestrel {
 
@@ -20,7 +19,7 @@ double pearson(const std::vector<double>& a, const std::vector<double>& b) {
 }  // namespace
 
 // The columns that calibration looks for are large for any pieces. Fixed ones keep the user's text out of it.
-void prepare_for_scoring(Estimator& estimator) {
+void prepare_int8(Estimator& estimator) {
   if (!estimator.parameters().how().int8) return;
   std::vector<Pair> sample(1);
   for (uint64_t i = 0; i < 28; ++i) {
@@ -42,10 +41,11 @@ Int8Trial Int8Trial::run(Estimator& trained, const Vocabulary& vocabulary, std::
     full.push_back(scores.at(i));
   }
   if (pairs.size() < 20) return {std::ssize(pairs)};  // Too few to tell
-  const auto rounded = make_estimator(
-      trained.config(), vocabulary, {at::kCPU, cpu_backend().fastest_type(), /*fixed=*/true, /*int8=*/true});
+  const auto rounded = trained.config().architecture->estimator(
+      trained.config(), vocabulary, {at::kCPU, cpu_backend().fastest_type(), /*fixed=*/true, /*int8=*/true},
+      {});
   rounded->parameters().fix_to(trained.parameters());
-  prepare_for_scoring(*rounded);
+  prepare_int8(*rounded);
   const std::vector<double> quick = scores_of(estimate_pairs(*rounded, pairs, {}, world));
   return {std::ssize(pairs), pearson(full, quick), pearson(labels, quick) - pearson(labels, full)};
 }

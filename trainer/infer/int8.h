@@ -6,7 +6,7 @@
 namespace qestrel {
 
 // Call this once an estimator with fixed weights has them.
-void prepare_for_scoring(Estimator& estimator);
+void prepare_int8(Estimator& estimator);
 
 // What int8 does to one estimator's scores. Some encoders bear it and some do not, so each is tried.
 struct Int8Trial {

@@ -7,10 +7,6 @@
 namespace qestrel {
 namespace {
 
-int64_t count_characters(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
-}
-
 std::string harmless(std::string_view word) {
   std::string shown;
   for (size_t i = 0; i < word.size(); ++i) {

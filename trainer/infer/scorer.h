@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "trainer/data/segment.h"
-#include "trainer/kernels/device.h"
-#include "trainer/model/config.h"
+#include "trainer/kernels/compute.h"
+#include "trainer/stored/stored_model.h"
 
 namespace qestrel {
 
@@ -21,8 +21,12 @@ class Scorer {
                                          const World& world) = 0;
 };
 
+// The expected share of BAD words, from the best label to the worst. Without words, the score itself.
+double score_by_tags(const Estimate& estimate, const LabelScale& labels);
+
 // Adds a member's estimates, by its weights, to those of its ensemble.
-void add_member(std::vector<Estimate>& means, const std::vector<Estimate>& member, const ModelPart& part);
+void add_member(std::vector<Estimate>& means, const std::vector<Estimate>& member, const ModelPart& part,
+                const LabelScale& labels);
 
 std::unique_ptr<Scorer> open_scorer(const StoredModel& stored, const Compute& compute);
 

@@ -26,9 +26,9 @@ std::vector<std::vector<size_t>> batches_of(const std::vector<Pieces>& sources, 
 
 }  // namespace
 
-Translation::Translation(const StoredModel& stored, const Compute& compute, int64_t beam)
+TextTranslator::TextTranslator(const StoredModel& stored, const Compute& compute, int64_t beam)
     : vocabulary_(stored.vocabulary()),
-      encoder_(vocabulary_),
+      tokeniser_(vocabulary_),
       translator_(stored.config, compute),
       weights_(stored.folder / ModelConfig::kWeightsName),
       beam_(beam) {
@@ -37,10 +37,10 @@ Translation::Translation(const StoredModel& stored, const Compute& compute, int6
 
 // A translator has seen only sentences, and would drop most of a paragraph. So a long source is cut after
 // each sentence, and wherever a part grows too long.
-std::vector<Pieces> Translation::parts_of(const Segment& source) {
+std::vector<Pieces> TextTranslator::parts_of(const Segment& source) {
   constexpr size_t kLong = 100;
   constexpr size_t kShortest = 8;  // So that no number or abbreviation stands alone
-  const Pieces whole = source.encode(encoder_).pieces;
+  const Pieces whole = source.encode(tokeniser_).pieces;
   if (whole.size() <= kLong) return std::vector<Pieces>(whole.empty() ? 0 : 1, whole);
   const auto ends_sentence = [&](int32_t piece) {
     const std::string text = vocabulary_.decode({piece});
@@ -55,7 +55,7 @@ std::vector<Pieces> Translation::parts_of(const Segment& source) {
   return parts;
 }
 
-std::vector<std::string> Translation::decode(const std::vector<Pieces>& parts, const World& world) const {
+std::vector<std::string> TextTranslator::decode(const std::vector<Pieces>& parts, const World& world) const {
   const auto batches = batches_of(parts, beam_, translator_.device().is_cuda());
   std::vector<std::string> texts(parts.size());
   // The ranks meet every few batches, so that none waits long enough to be taken for hung.
@@ -83,7 +83,7 @@ std::vector<std::string> Translation::decode(const std::vector<Pieces>& parts, c
   return texts;
 }
 
-std::vector<std::string> Translation::translate(std::span<const Segment> sources, const World& world) {
+std::vector<std::string> TextTranslator::translate(std::span<const Segment> sources, const World& world) {
   weights_.require_unchanged();
   std::vector<Pieces> parts;
   std::vector<size_t> source_of_part;

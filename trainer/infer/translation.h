@@ -7,12 +7,12 @@
 namespace qestrel {
 
 // A stored translator, from text to text.
-class Translation {
+class TextTranslator {
  public:
-  Translation(const StoredModel& stored, const Compute& compute, int64_t beam);
+  TextTranslator(const StoredModel& stored, const Compute& compute, int64_t beam);
 
   // Throws InputError for a source that translate() would refuse.
-  void check(const Segment& source) { source.encode(encoder_); }
+  void check(const Segment& source) { source.encode(tokeniser_); }
 
   // Each rank takes its share, and all get every result: ordinary text, and empty for an empty source.
   std::vector<std::string> translate(std::span<const Segment> sources, const World& world);
@@ -22,7 +22,7 @@ class Translation {
   std::vector<std::string> decode(const std::vector<Pieces>& parts, const World& world) const;
 
   Vocabulary vocabulary_;
-  Encoder encoder_;
+  Tokeniser tokeniser_;
   Translator translator_;
   WatchedFile weights_;
   int64_t beam_;
@@ -39,7 +39,7 @@ class PseudoReferences {
   void replace_sources(std::span<SegmentPair> pairs, const World& world);
 
  private:
-  Translation translation_;
+  TextTranslator translation_;
 };
 
 }  // namespace qestrel

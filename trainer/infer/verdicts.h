@@ -6,7 +6,7 @@
 #include "eval/intervals.h"
 #include "eval/triage.h"
 #include "trainer/data/segment.h"
-#include "trainer/model/config.h"
+#include "trainer/stored/stored_model.h"
 
 namespace qestrel {
 
@@ -14,6 +14,8 @@ namespace qestrel {
 struct VerdictOptions {
   fs::path tags;  // The files for them; empty: none
   fs::path source_tags;
+  fs::path review;
+  fs::path submission;
   bool json = false;
   bool show = false;
   double interval = 0;           // Its level; 0: none, or 0.9 in JSON
@@ -33,8 +35,14 @@ class Verdicts {
   std::string line(const SegmentPair& pair, const Estimate& estimate) const;
   ByKind<Tags> tags(const Estimate& estimate) const;
 
+  bool is_worse(double score, double than) const { return tolerance_.is_worse(score, than); }
+  bool needs_review(const SegmentPair& pair, double score) const;  // Without triage, every pair does
+
+  // A gross error that the text shows by itself, and that a model may never have seen. Empty if there is
+  // none.
+  std::string_view suspicion(const SegmentPair& pair) const;
+
  private:
-  bool needs_review(double score) const;
   std::string json_line(const SegmentPair& pair, const Estimate& estimate) const;
 
   VerdictOptions options_;

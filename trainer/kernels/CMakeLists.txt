@@ -5,8 +5,8 @@ target_link_libraries(qestrel_cpu_kernels PRIVATE qestrel_options DNNL::dnnl Ope
 target_compile_options(qestrel_cpu_kernels PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast)
 
 add_library(qestrel_kernels STATIC
-  add_norm.cpp attention.cpp cpu/backend.cpp cpu/products.cpp cross_entropy.cpp device.cpp differentiable.cpp
-  gather.cpp gru.cpp launch.cpp linear.cpp lstm.cpp step.cpp update.cpp)
+  add_norm.cpp attention.cpp compute.cpp cpu/backend.cpp cpu/products.cpp cross_entropy.cpp differentiable.cpp dispatch.cpp
+  gather.cpp gru.cpp linear.cpp lstm.cpp step.cpp update.cpp)
 target_link_libraries(qestrel_kernels PUBLIC qestrel_cluster torch PRIVATE qestrel_cpu_kernels OpenMP::OpenMP_CXX)
 
 if(QESTREL_CUDA)

@@ -3,7 +3,7 @@
 #include <ATen/ops/arange.h>
 
 #include "trainer/kernels/differentiable.h"
-#include "trainer/kernels/launch.h"
+#include "trainer/kernels/dispatch.h"
 
 namespace qestrel {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "trainer/kernels/launch.h"
+#include "trainer/kernels/dispatch.h"
 
 namespace qestrel {
 

@@ -1,7 +1,7 @@
 #include "trainer/kernels/gru.h"
 
 #include "trainer/kernels/differentiable.h"
-#include "trainer/kernels/launch.h"
+#include "trainer/kernels/dispatch.h"
 
 namespace qestrel {
 namespace {

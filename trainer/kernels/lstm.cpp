@@ -3,7 +3,7 @@
 #include <c10/core/GradMode.h>
 
 #include "trainer/kernels/differentiable.h"
-#include "trainer/kernels/launch.h"
+#include "trainer/kernels/dispatch.h"
 
 namespace qestrel {
 namespace {

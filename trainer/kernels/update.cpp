@@ -1,6 +1,6 @@
 #include "trainer/kernels/update.h"
 
-#include "trainer/kernels/launch.h"
+#include "trainer/kernels/dispatch.h"
 
 namespace qestrel {
 

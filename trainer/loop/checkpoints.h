@@ -5,9 +5,9 @@
 #include <string>
 
 #include "cluster/world.h"
-#include "trainer/loop/run_folder.h"
 #include "trainer/loop/state.h"
 #include "trainer/model/model.h"
+#include "trainer/stored/run_folder.h"
 
 namespace qestrel {
 

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "support/progress.h"
-#include "trainer/loop/run_folder.h"
 #include "trainer/loop/state.h"
 #include "trainer/loop/tensorboard.h"
 #include "trainer/loop/updater.h"
+#include "trainer/stored/run_folder.h"
 
 namespace qestrel {
 

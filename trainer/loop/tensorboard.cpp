@@ -1,5 +1,4 @@
 // The file is a series of checksummed records, each an Event of TensorBoard's event.proto.
-// The few fields needed here are spelled out, which spares the build a protobuf compiler.
 
 #include "trainer/loop/tensorboard.h"
 
@@ -7,28 +6,13 @@
 #include <boost/crc.hpp>
 #include <chrono>
 
+#include "support/protobuf.h"
+
 namespace qestrel {
 namespace {
 
-template <class T>
-std::string little_endian(T value) {
-  static_assert(std::endian::native == std::endian::little);
-  return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
-std::string varint(uint64_t value) {
-  std::string bytes;
-  for (; value >= 0x80; value >>= 7) bytes += char(value | 0x80);
-  return bytes + char(value);
-}
-
-// The low three bits of a field's key give its wire type.
-std::string field(int number, int64_t value) { return varint(number << 3) + varint(value); }
-std::string field(int number, double value) { return varint(number << 3 | 1) + little_endian(value); }
-std::string field(int number, float value) { return varint(number << 3 | 5) + little_endian(value); }
-std::string field(int number, const std::string& bytes) {
-  return varint(number << 3 | 2) + varint(bytes.size()) + bytes;
-}
+using protobuf::field;
+using protobuf::little_endian;
 
 std::string with_checksum(const std::string& bytes) {
   boost::crc_optimal<32, 0x1EDC6F41, 0xFFFFFFFF, 0xFFFFFFFF, true, true> crc32c;
@@ -44,7 +28,7 @@ enum EventField : uint8_t { kWallTime = 1, kStep, kFileVersion, kSummary = 5, kS
 EventFile::EventFile(const fs::path& folder, int64_t start_number, int64_t first_step)
     : file_(File::create(folder / fmt::format("events.out.tfevents.{:06}", start_number))) {
   write_event(0, field(kFileVersion, std::string("brain.Event:2")));
-  write_event(first_step, field(kSessionLog, field(/*status*/ 1, /*START*/ int64_t(1))));
+  write_event(first_step, field(kSessionLog, field(/*status*/ 1, /*START*/ 1)));
 }
 
 void EventFile::write(int64_t step, const Json& figures) {

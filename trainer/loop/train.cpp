@@ -23,9 +23,8 @@ Json settings_of(Json settings, const TrainOptions& options, const std::string& 
                    {"--schedule", options.schedule},
                    {"--dropout", options.dropout},
                    {"--seed", options.seed},
+                   {"--optimiser", options.optimiser},
                    {"--precision", precision}});
-  if (options.optimiser != "adam")
-    settings["--optimiser"] = options.optimiser;  // A run that names none has Adam
   return settings;
 }
 

@@ -26,6 +26,12 @@ struct TrainOptions {
   int64_t save_every = 0;       // 0: every five minutes
   std::string graphs = "auto";  // As in Replayer
   ComputeOptions compute;
+
+  // Fills in the optimiser and the rate, unless they were given. Adadelta finds its own steps.
+  void default_to(const std::string& usual_optimiser, double rate_for_adam) {
+    if (optimiser.empty()) optimiser = usual_optimiser;
+    if (rate == 0) rate = optimiser == "adadelta" ? 1 : rate_for_adam;
+  }
 };
 
 }  // namespace qestrel

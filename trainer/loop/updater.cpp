@@ -7,6 +7,7 @@
 #include "support/hash.h"
 
 namespace qestrel {
+namespace {
 
 double learning_rate(const TrainOptions& options, int64_t step, int64_t steps) {
   const auto now = double(step);
@@ -17,6 +18,8 @@ double learning_rate(const TrainOptions& options, int64_t step, int64_t steps) {
   const auto warmup = double(std::max<int64_t>(options.warmup, 1));
   return options.rate * std::min(now / warmup, options.schedule == "constant" ? 1 : std::sqrt(warmup / now));
 }
+
+}  // namespace
 
 Updater::Updater(Model& model, const TrainOptions& options, int64_t steps, const World& world)
     : model_(model),

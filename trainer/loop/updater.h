@@ -18,8 +18,6 @@ struct Outcome {
   at::Tensor results;  // Each term's sum over all ranks, and then the gradient's norm
 };
 
-double learning_rate(const TrainOptions& options, int64_t step, int64_t steps);
-
 // Takes one step of data-parallel training.
 class Updater {
  public:

@@ -46,7 +46,16 @@ Parameter& declare_table(Parameters& parameters, const std::string& kind, int64_
   return parameters.declare(fmt::format("{}{}_embeddings", kScope, kind), {rows, dim}, {.deviation = 0.02});
 }
 
+Tuning bert_tuning(const Sizes& sizes) { return {"adam", 8e-4, 0.1, sizes.layers / 3}; }
+
+std::unique_ptr<Estimator> make_bert(const ModelConfig& config, const Vocabulary& vocabulary,
+                                     const Compute& compute, const Objective& objective) {
+  return std::make_unique<BertEstimator>(config, vocabulary.pair_pattern(), compute, objective);
+}
+
 }  // namespace
+
+constinit const Architecture kBert = {.name = "bert", .tuning = bert_tuning, .estimator = make_bert};
 
 // The tables are always frozen. A QE set holds few of their rows, and they are half of all the weights.
 BertEstimator::BertEstimator(const ModelConfig& config, std::vector<PairPart> pair_pattern,

@@ -7,8 +7,8 @@
 #include "trainer/data/batch.h"
 #include "trainer/kernels/differentiable.h"
 #include "trainer/kernels/step.h"
-#include "trainer/model/config.h"
 #include "trainer/model/parameters.h"
+#include "trainer/stored/stored_model.h"
 
 namespace qestrel {
 

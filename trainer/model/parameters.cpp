@@ -12,7 +12,7 @@
 
 #include "support/error.h"
 #include "support/hash.h"
-#include "support/parallel.h"
+#include "trainer/kernels/backend.h"
 #include "trainer/kernels/cpu/products.h"
 #include "trainer/kernels/rows/update.h"
 
@@ -74,7 +74,7 @@ void Parameters::allocate_gradients() {
 // From a counter hash, so the start is the same on every rank, device and processor.
 void Parameters::randomise(uint64_t seed) {
   const at::Tensor host = values_.is_cpu() ? values_ : at::zeros({size_}, at::kFloat);
-  parallel_for(slots_.size(), 2, [&](size_t index, int) {
+  cpu_backend().run_tasks(slots_.size(), [&](size_t index) {
     const Slot& slot = slots_[index];
     const uint64_t key = hash_text(slot.parameter.name, seed);
     const double width = slot.start.deviation * std::sqrt(12.0);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "trainer/kernels/device.h"
+#include "trainer/kernels/compute.h"
 #include "trainer/kernels/parameter.h"
 #include "trainer/model/safetensors.h"
 

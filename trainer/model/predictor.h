@@ -1,8 +1,8 @@
 #pragma once
 
 #include "trainer/kernels/differentiable.h"
-#include "trainer/model/config.h"
 #include "trainer/model/transformer.h"
+#include "trainer/stored/config.h"
 
 namespace qestrel {
 

@@ -2,6 +2,8 @@
 
 #include <ATen/ops/cat.h>
 
+#include <map>
+
 #include "support/hash.h"
 #include "trainer/kernels/cross_entropy.h"
 
@@ -12,7 +14,28 @@ at::Tensor dropped(const at::Tensor& x, std::string_view site, const Side& side,
   return drop_out(x, {step, side.dropout_keys, uint32_t(hash_text(site))});
 }
 
+Preset rnn_preset(const std::string& name) {
+  const auto sizes = [](int64_t units, int64_t embedding, int64_t maxout) {
+    return Sizes{.dim = units, .ff = maxout, .heads = 1, .layers = 1, .embedding = embedding, .units = 100};
+  };
+  const std::map<std::string, Preset> presets = {
+      {"tiny", {sizes(128, 128, 128), 2048, 5e-3, 100}},
+      {"small", {sizes(256, 256, 256), 4096, 3e-3, 300}},
+      {"paper", {sizes(1000, 620, 500), 4096, 1e-3, 300, "adadelta", "constant"}}};
+  return presets.at(name);
+}
+
+Tuning rnn_tuning(const Sizes& /*sizes*/) { return {"adadelta", 1e-3, 0}; }
+
 }  // namespace
+
+constinit const Architecture kRnn = {.name = "rnn",
+                                     .preset = rnn_preset,
+                                     .pretraining = make_pretraining<RnnPretraining>,
+                                     .tuning = rnn_tuning,
+                                     .estimator = make_estimator<RnnEstimator>,
+                                     .has_layers = false,
+                                     .has_source_states = false};
 
 RnnPredictor::RnnPredictor(Parameters& parameters, const ModelConfig& config, double rate_factor)
     : RnnPredictor({parameters, kPredictorScope}, config.sizes, config.table_rows()) {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <map>
 
 #include "trainer/kernels/attention.h"
 
@@ -111,6 +112,14 @@ at::Tensor Embedding::operator()(const at::Tensor& pieces, const at::Tensor& pos
                                  int64_t longest) const {
   const double scale = std::sqrt(double(table_.value.size(1)));
   return positions_up_to(longest).index_select(0, positions).add(lookup(table_, pieces), scale);
+}
+
+Preset transformer_preset(const std::string& name) {
+  const std::map<std::string, Preset> presets = {
+      {"tiny", {{.dim = 128, .ff = 512, .heads = 4, .layers = 2}, 2048, 3e-3, 300}},
+      {"small", {{.dim = 256, .ff = 1024, .heads = 4, .layers = 3}, 8192, 2e-3, 1000}},
+      {"paper", {{.dim = 512, .ff = 2048, .heads = 8, .layers = 6}, 50000, 1e-3, 4000}}};
+  return presets.at(name);
 }
 
 }  // namespace qestrel

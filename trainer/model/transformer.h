@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "trainer/model/architecture.h"
 #include "trainer/model/decoder_cache.h"
 #include "trainer/model/layers.h"
 #include "trainer/model/sizes.h"
@@ -94,5 +95,8 @@ class Embedding {
   mutable std::mutex growing_;
   mutable Tensors sinusoids_;  // Ever longer. A recorded graph may still read an earlier one
 };
+
+// The sizes and settings of every model that is made of these.
+Preset transformer_preset(const std::string& name);
 
 }  // namespace qestrel

@@ -4,6 +4,8 @@
 
 namespace qestrel {
 
+constinit const Architecture kTranslator = {"translator", transformer_preset, make_pretraining<Translator>};
+
 Translator::Translator(const ModelConfig& config, const Compute& compute)
     : RepeatableModel(config),
       embed_({parameters(), "translator"}, config.table_rows(), config.sizes.dim),

@@ -17,7 +17,7 @@
 #include "trainer/kernels/cpu/products.h"
 #include "trainer/kernels/cpu/run_rows.h"
 #include "trainer/kernels/cpu/simd.h"
-#include "trainer/kernels/launch.h"
+#include "trainer/kernels/dispatch.h"
 
 namespace qestrel {
 namespace {

@@ -3,7 +3,7 @@
 #include <ATen/ops/empty.h>
 
 #include "trainer/kernels/cpu/matmul.h"
-#include "trainer/kernels/launch.h"
+#include "trainer/kernels/dispatch.h"
 
 namespace qestrel::cpu {
 namespace {

@@ -16,7 +16,7 @@
 #include "trainer/kernels/cuda/library_attention.h"
 #include "trainer/kernels/cuda/run_rows.h"
 #include "trainer/kernels/cuda/sentence_attention.h"
-#include "trainer/kernels/launch.h"
+#include "trainer/kernels/dispatch.h"
 
 namespace qestrel {
 namespace {

@@ -15,7 +15,7 @@ std::vector<Estimate> estimate_pairs(const Estimator& estimator, std::span<const
                                      const ByKind<bool>& kinds, const World& world);
 
 // The same from text, and for each word.
-std::vector<Estimate> estimate_text(const Estimator& estimator, Encoder& encoder,
+std::vector<Estimate> estimate_text(const Estimator& estimator, Tokeniser& tokeniser,
                                     const std::vector<SegmentPair>& pairs, const ByKind<bool>& kinds,
                                     const World& world);
 

@@ -24,5 +24,24 @@ TEST_F(VersionOne, ItsModelsScoreAndItsRunsGoOnAsTheyWouldHave) {
   expect_same_log("longer-predictor", "predictor", 1e-4);
 }
 
+class VersionThree : public Pipeline {};
+
+// tests/fixtures/version3.sh says what the archive holds.
+TEST_F(VersionThree, AnEnsembleOfEverySystemSaysWhatItDidAndItsRunGoesOn) {
+  succeed("cmake -E tar xf " + shell_words({QESTREL_SOURCE "/tests/fixtures/version3.tar.xz"}));
+  for (const std::string model : {"bidirectional", "rnn", "nmt", "ensemble"}) {
+    succeed("qestrel inspect " + model);
+    EXPECT_THAT(
+        numbers(succeed("sh score.sh " + model + " | xargs -n 1")),
+        testing::Pointwise(testing::DoubleNear(1e-4), numbers(succeed("xargs -n 1 <" + model + ".scores"))))
+        << model;
+  }
+  succeed("qestrel score --model ensemble --src qe/test.src --mt qe/test.mt --tags tags --precision fp32");
+  EXPECT_GT(Json::parse(succeed("qestrel eval --json --gold ensemble.tags --pred tags"))["f1_mult"], 0.98);
+  EXPECT_THAT(shell("sh finetune.sh --init predictor --steps 6 --out bidirectional").err,
+              testing::HasSubstr("Resuming"));
+  expect_same_log("longer", "bidirectional", 1e-4);
+}
+
 }  // namespace
 }  // namespace qestrel

@@ -1,4 +1,4 @@
-#include "trainer/infer/results.h"
+#include "trainer/infer/line_work.h"
 
 #include <optional>
 

@@ -1,4 +1,4 @@
-#include "trainer/kernels/launch.h"
+#include "trainer/kernels/dispatch.h"
 
 #include "trainer/kernels/cpu/products.h"
 

@@ -1,4 +1,4 @@
-#include "trainer/infer/scoring.h"
+#include "trainer/infer/estimates.h"
 
 #include <algorithm>
 #include <iterator>
@@ -62,7 +62,7 @@ std::vector<Estimate> estimate_pairs(const Estimator& estimator, std::span<const
   return estimates;
 }
 
-std::vector<Estimate> estimate_text(const Estimator& estimator, Encoder& encoder,
+std::vector<Estimate> estimate_text(const Estimator& estimator, Tokeniser& tokeniser,
                                     const std::vector<SegmentPair>& pairs, const ByKind<bool>& kinds,
                                     const World& world) {
   std::vector<std::array<Sentence, 2>> sentences;
@@ -71,7 +71,7 @@ std::vector<Estimate> estimate_text(const Estimator& estimator, Encoder& encoder
   // The limit is on the user's text, and a pseudo-reference may be longer.
   for (const auto& [source, translation] : pairs) {
     auto& both =
-        sentences.emplace_back(std::array{encoder.encode(source.text), encoder.encode(translation.text)});
+        sentences.emplace_back(std::array{tokeniser.encode(source.text), tokeniser.encode(translation.text)});
     encoded.push_back({std::move(both[0].pieces), std::move(both[1].pieces)});
   }
   std::vector<Estimate> estimates = estimate_pairs(estimator, encoded, kinds, world);

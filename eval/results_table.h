@@ -10,7 +10,7 @@ namespace qestrel {
 std::string results_table(const Evaluation& evaluation);
 std::string results_json_lines(const Evaluation& evaluation);
 
-std::string figure_text(std::optional<double> value, const Metric& metric);
+std::string figure_text(std::optional<double> value, const MetricName& metric);
 std::string p_value_text(std::optional<double> value);
 
 constexpr const char* kTestsNote =

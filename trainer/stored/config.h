@@ -3,19 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "eval/calibration.h"
 #include "eval/label_scale.h"
 #include "shard/vocabulary.h"
 #include "support/stored.h"
-#include "trainer/model/sizes.h"
+#include "support/tags.h"
+#include "trainer/model/architecture.h"
 
 namespace qestrel {
-
-enum class Architecture : uint8_t { kBidirectional, kRnn, kTranslator, kBert, kEnsemble };
-
-// As in config.json and pretrain's --model. An unknown name is an InputError.
-std::string name_of(Architecture architecture);
-Architecture architecture_named(std::string_view name);
 
 // What a BERT has beside its Sizes.
 struct EncoderConfig {
@@ -32,6 +26,7 @@ struct ModelPart {
   std::string checksum;  // Its weights_checksum
   double weight = 1;     // In the ensemble
   ByKind<double> tag_weights = {};
+  double tag_share = 0;  // The part of `weight` that goes to its share of BAD words, not to its score
 };
 
 // A model's config.json: with its weights, vocabulary and parts, all that is needed to use it.
@@ -39,9 +34,9 @@ struct ModelConfig {
   static constexpr const char* kFileName = "config.json";
   static constexpr const char* kWeightsName = "model.safetensors";
   static constexpr const char* kInt8Name = "int8.json";
-  static constexpr Format kFormat = {"qestrel model", 2};
+  static constexpr Format kFormat = {"qestrel model", 3};
 
-  Architecture architecture = Architecture::kBidirectional;
+  const Architecture* architecture = &kBidirectional;
   bool estimator = false;  // Fine-tuned, so it can score
   Sizes sizes;
   std::vector<std::string> languages;  // Empty if unknown
@@ -61,36 +56,9 @@ struct ModelConfig {
   int32_t boundary() const { return int32_t(vocabulary_size); }
   int64_t table_rows() const { return (vocabulary_size + 64) / 64 * 64; }
 
+  static ModelConfig read(const fs::path& folder);
   void write(const fs::path& folder) const;
 };
-
-// A finished model on disk.
-struct StoredModel {
-  // `path` is a model's folder, or that of the run that made it.
-  explicit StoredModel(const fs::path& path);
-
-  // Each throws InputError if its files are not those that the model was made with.
-  Vocabulary vocabulary() const;
-  fs::path verified_weights() const;
-  std::vector<StoredModel> parts() const;
-  void verify() const;  // All of them
-
-  // A checkpoint has none. Asking for it then throws InputError, which says how to get one.
-  bool is_calibrated() const { return fs::exists(folder / Calibration::kFileName); }
-  Calibration calibration() const;
-
-  // Throws InputError, which says what the model is instead.
-  void require_estimator() const;
-  void require_translator() const;
-
-  // Copies the model and its parts, and nothing else that lies in its folder.
-  void copy_to(const fs::path& target) const;
-
-  fs::path folder;
-  ModelConfig config;
-};
-
-int64_t size_of_weights(const fs::path& file);  // Throws InputError if it is missing
 
 // Throws InputError if no model can have these sizes.
 void require_sound(const Sizes& sizes);

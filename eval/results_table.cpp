@@ -1,4 +1,4 @@
-#include "eval/report.h"
+#include "eval/results_table.h"
 
 #include "support/stored.h"
 #include "support/text.h"
@@ -24,7 +24,7 @@ Json by_metric(const Evaluation& evaluation, const Figures& figures) {
 
 }  // namespace
 
-std::string figure_text(std::optional<double> value, const Metric& metric) {
+std::string figure_text(std::optional<double> value, const MetricName& metric) {
   return value ? fmt::format("{:.{}f}", *value, metric.decimals) : "undefined";
 }
 
@@ -34,7 +34,7 @@ std::string p_value_text(std::optional<double> value) {
 }
 
 std::string results_table(const Evaluation& evaluation) {
-  const std::vector<Metric>& metrics = evaluation.metrics;
+  const std::vector<MetricName>& metrics = evaluation.metrics;
   std::string table = row(
       evaluation, [&](size_t i) { return metrics[i].title; }, "segments",
       evaluation.gold.scores.values.empty() ? "tags" : "scores");

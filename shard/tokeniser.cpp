@@ -1,11 +1,11 @@
-#include "shard/encoder.h"
+#include "shard/tokeniser.h"
 
 #include "shard/normalise.h"
 #include "support/text.h"
 
 namespace qestrel {
 
-void Encoder::append_normalised(std::string_view normalised, Pieces& pieces) {
+void Tokeniser::append_normalised(std::string_view normalised, Pieces& pieces) {
   for_each_word(normalised, [&](std::string_view word) {
     const auto found = known_.find(word);
     const auto [count, first] = found != known_.end() ? found->second : learn(word);
@@ -14,7 +14,7 @@ void Encoder::append_normalised(std::string_view normalised, Pieces& pieces) {
   });
 }
 
-Encoder::Known Encoder::learn(std::string_view word) {
+Tokeniser::Known Tokeniser::learn(std::string_view word) {
   constexpr size_t kEntryBytes = 100;  // With the table's empty places, and its old copy while it grows
   if (used_ > memory_) {
     known_.clear();
@@ -29,7 +29,7 @@ Encoder::Known Encoder::learn(std::string_view word) {
   return known;
 }
 
-Sentence Encoder::encode(std::string_view text) {
+Sentence Tokeniser::encode(std::string_view text) {
   Sentence sentence;
   for (const std::string_view word : split(text)) {
     append_normalised(normalise(word), sentence.pieces);

@@ -17,10 +17,10 @@ struct Sentence {
 };
 
 // Turns text into pieces, and remembers each word's, since most words recur. One for each thread.
-class Encoder {
+class Tokeniser {
  public:
   // It forgets all words when they fill about `memory` bytes.
-  explicit Encoder(Vocabulary vocabulary, size_t memory = 32 << 20)
+  explicit Tokeniser(Vocabulary vocabulary, size_t memory = 32 << 20)
       : vocabulary_(std::move(vocabulary)), memory_(memory) {}
 
   void append_normalised(std::string_view normalised, Pieces& pieces);

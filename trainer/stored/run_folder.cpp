@@ -1,4 +1,4 @@
-#include "trainer/loop/run_folder.h"
+#include "trainer/stored/run_folder.h"
 
 #include <algorithm>
 #include <charconv>
@@ -7,13 +7,22 @@
 
 #include "support/staged.h"
 #include "support/text.h"
-#include "trainer/model/config.h"
+#include "trainer/stored/config.h"
 
 namespace qestrel {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunFolder::Record, settings, steps, steps_per_epoch, starts, slurm_job)
 
-RunFolder::Record RunFolder::record() const { return read_stored_as<Record>(path_ / kFileName, kFormat); }
+RunFolder::Record RunFolder::record() const {
+  auto record = read_stored_as<Record>(path_ / kFileName, kFormat);
+  if (!record.settings.is_object())
+    throw InputError("{} is damaged: it has no settings", (path_ / kFileName).string());
+  // A run that names neither has the only kinds that there were.
+  record.settings.emplace("--optimiser", "adam");
+  if (record.settings.value("stage", Json()) == "pretrain")
+    record.settings.emplace("--model", kBidirectional.name);
+  return record;
+}
 
 bool RunFolder::is_claimed() const {
   return fs::exists(path_ / "lock") && File::open(path_ / "lock").is_locked();
@@ -35,7 +44,7 @@ std::vector<int64_t> RunFolder::checkpoint_steps() const {
 }
 
 int64_t RunFolder::finished_steps() const {
-  return fs::exists(model() / ModelConfig::kFileName) ? StoredModel(model()).config.steps : 0;
+  return fs::exists(model() / ModelConfig::kFileName) ? ModelConfig::read(model()).steps : 0;
 }
 
 bool RunFolder::has_finished(const Json& settings, int64_t steps) const {

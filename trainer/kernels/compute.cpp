@@ -1,8 +1,7 @@
-#include "trainer/kernels/device.h"
+#include "trainer/kernels/compute.h"
 
 #include <ATen/Parallel.h>
 
-#include <array>
 #include <cstdlib>
 
 #include "support/error.h"
@@ -11,11 +10,7 @@
 namespace qestrel {
 namespace {
 
-bool on_all_ranks(bool holds, const World& world) {
-  std::array failures = {holds ? 0.0 : 1.0};
-  world.sum(failures);
-  return failures[0] == 0;
-}
+bool on_all_ranks(bool holds, const World& world) { return !world.any(!holds); }
 
 void set_threads(int64_t wanted, const World& world) {
   const char* variable = std::getenv("OMP_NUM_THREADS");
