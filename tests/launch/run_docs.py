@@ -25,7 +25,9 @@ qestrel finetune --init predictor --train qe/train --dev qe/dev --steps 30 --rat
   --out estimator
 mv bert encoder
 for name in bidirectional bert nmt; do cp -r estimator/model $name; done
-for end in src mt pe hter tags; do cp qe/*.$end .; cp qe/test.$end new.$end; done
+for end in src mt pe hter tags; do
+  cat qe/{dev,test}.$end >>qe/train.$end; cp qe/*.$end .; cp qe/test.$end new.$end
+done
 for name in ours theirs; do
   qestrel score --model estimator --src test.src --mt test.mt --out $name.scores --tags $name.tags
 done

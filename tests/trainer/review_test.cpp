@@ -49,6 +49,10 @@ TEST_F(Review, TheListHasEachRowsLineAndTextWorstFirstAndNoFormula) {
 }
 
 TEST_F(Review, TriageNeverPassesWhatIsPlainlyUntranslatedCutOffOrOfOtherNumbers) {
+  // An empty translation has the worst score. With one in dev, --triage 1 holds nothing back for its score.
+  succeed(
+      "echo baba >>qe/train.src; echo >>qe/train.mt; echo 1 >>qe/train.hter; rm qe/train.{tags,pe};"
+      "mv estimator first; qestrel ensemble --model first --dev qe/train --out estimator");
   const std::string source = "baba cefa diga foha guba haca befa ciga doha 12 3.\n";
   const std::string good = "kaka lena mipa nora puka rala kena lipa mora 03 12.\n";
   write_file("src", source + source + source + source + source);

@@ -24,6 +24,14 @@ TEST_F(VersionOne, ItsModelsScoreAndItsRunsGoOnAsTheyWouldHave) {
   expect_same_log("longer-predictor", "predictor", 1e-4);
 }
 
+TEST_F(VersionOne, AModelThatLearnedNoTagsGivesNone) {
+  succeed("cmake -E tar xf " + shell_words({QESTREL_SOURCE "/tests/fixtures/version1.tar.xz"}));
+  succeed(
+      "sed -i '/--tag-weight/s/0.3/0.0/' estimator/run.json;"
+      "qestrel ensemble --model estimator --dev qe/train --out calibrated");
+  expect_refused("qestrel score --model calibrated --src qe/test.src --mt qe/test.mt --tags tags", {"tags"});
+}
+
 class VersionThree : public Pipeline {};
 
 // tests/fixtures/version3.sh says what the archive holds.

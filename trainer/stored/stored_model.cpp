@@ -33,6 +33,11 @@ StoredModel::StoredModel(const fs::path& path)
   if (config.architecture == &kEnsemble) return;
   require_sound(config.sizes);
   config.stored_bytes = size_of_weights(folder / ModelConfig::kWeightsName);
+  // A model of version 1 does not say whether it has learned tags, but its run does.
+  const RunFolder run(fs::weakly_canonical(folder).parent_path());
+  if (config.estimator && !is_calibrated() && run.exists() &&
+      run.record().settings.value("--tag-weight", Json()) == 0)
+    config.tags = {};
 }
 
 Vocabulary StoredModel::vocabulary() const {
