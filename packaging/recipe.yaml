@@ -20,7 +20,7 @@ build:
     content:
       - cmake -S . -B build -G Ninja $CMAKE_ARGS -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX"
         -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DQESTREL_TESTS=OFF
-      - cmake --build build --parallel $((CPU_COUNT < 12 ? CPU_COUNT : 12))
+      - cmake --build build --parallel $((CPU_COUNT<12?CPU_COUNT:12))
       - cmake --install build --strip
       # conda-forge's PMIx has no munge, and under srun every rank would warn of it before going on without.
       - mkdir -p "$PREFIX/etc/conda/env_vars.d"
