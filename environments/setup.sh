@@ -23,11 +23,14 @@ packages_of() {
 
 # create_environment PREFIX [OPTION...] PACKAGE...
 create_environment() {
-  local manager
+  local manager said
   manager=$(package_manager)
   echo "Installing packages into $1"
   # The override lets a login node without a driver install the CUDA packages for its compute nodes.
-  CONDA_OVERRIDE_CUDA=13.0 "$manager" create --yes --quiet --prefix "$@" --override-channels --channel conda-forge
+  said=$(CONDA_OVERRIDE_CUDA=13.0 "$manager" create --yes --prefix "$@" --override-channels --channel conda-forge 2>&1) || {
+    tail -n 30 <<<"$said" >&2 # With --quiet, micromamba would not say why
+    return 1
+  }
 }
 
 # make_environment PREFIX FILE...: installs the files' packages, unless PREFIX was made from the same list.

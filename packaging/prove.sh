@@ -34,5 +34,7 @@ main_job "$work/packaged"
 git clone --quiet "file://$root" "$work/clone"
 "$work/clone/run" install "$work/cloned"
 rm -rf "$work/clone"
+# The second must be its own build, and not the first one out of a cache.
+[[ $(cd "$work/packaged/conda-meta" && echo qestrel-*) != $(cd "$work/cloned/conda-meta" && echo qestrel-*) ]]
 main_job "$work/cloned"
 echo "Both installations did the main job."

@@ -2,6 +2,7 @@
 context:
   version: 0.1.0
   cuda: ${{ backend == "cuda" }}
+  number: ${{ env.get("QESTREL_BUILD_NUMBER", default="0") }}
 
 package:
   name: qestrel
@@ -11,7 +12,8 @@ source:
   path: ..
 
 build:
-  string: ${{ backend }}_h${{ hash }}_0
+  number: ${{ number }}
+  string: ${{ backend }}_h${{ hash }}_${{ number }}
   variant:
     use_keys: [backend]
   script:
