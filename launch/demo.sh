@@ -37,8 +37,8 @@ The test set's charts are in $out/report.html.
 For your own data, take parallel text (corpus.en, corpus.de) and post-edited translations
 (train.src, train.mt, train.pe, and the same for dev):
 
-  ./run exec qestrel shard --langs en de --corpus corpus --out runs/shards
-  ./run exec qestrel pretrain --shards runs/shards --epochs 5 --out runs/predictor
+  ./run exec qestrel shard --langs en de --corpus corpus --vocab-size 4000 --out runs/shards
+  ./run exec qestrel pretrain --shards runs/shards --preset tiny --epochs 3 --out runs/predictor
   ./run exec qestrel finetune --init runs/predictor --train train --dev dev --out runs/estimator
   ./run exec qestrel score --model runs/estimator --src new.src --mt new.mt
 TEXT

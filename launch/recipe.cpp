@@ -16,9 +16,10 @@ namespace {
 using Names = std::map<std::string, std::string>;
 
 void require_data(const fs::path& path) {
-  if (files_named_by(path).empty())
+  if (files_named_by(path).empty()) {
     throw InputError("{} does not exist, nor any {}.*; check --data", path.string(),
                      path.filename().string());
+  }
 }
 
 // A word may start with {data}, {out} or the {name} of an earlier section.

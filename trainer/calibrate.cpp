@@ -17,6 +17,7 @@ Calibration calibrate(const std::vector<Estimate>& estimates, const QeText& dev,
         {estimates[i].score, dev.labels[i], std::ssize(split(dev.pairs[i].translation.text))});
   }
   std::vector<double> ratios;
+  ratios.reserve(dev.pairs.size());
   for (const auto& [source, translation] : dev.pairs)
     ratios.push_back(length_ratio(normalise(source.text), normalise(translation.text)));
   std::ranges::sort(ratios);

@@ -20,9 +20,10 @@ std::vector<std::string> sources_of(const QeText& text) {
 }
 
 void require_fitting(const QeText& set, const LabelScale& scale, const std::string& training_set) {
-  if (set.label_kind.derived && scale.higher_is_better)
+  if (set.label_kind.derived && scale.higher_is_better) {
     throw InputError("{} has no labels but HTER from its post-edits, so --higher-is-better is wrong",
                      set.name);
+  }
   if (set.label_kind.derived && (scale.low != 0 || scale.high != 1)) {
     throw InputError("{} has no labels but HTER from its post-edits, and those of {} go from {:g} to {:g}",
                      set.name, training_set, scale.low, scale.high);
@@ -52,9 +53,10 @@ TrainingSets::TrainingSets(const TrainingSetOptions& options, const WantedTags& 
   options.read.require_among(sets);
 
   SourceSet excluded;
-  for (const fs::path& path : options.excluded)
+  for (const fs::path& path : options.excluded) {
     read_sources(find_sources(path, {}, options.read),
                  [&](const std::string& source) { excluded.add(source); });
+  }
 
   const bool tagged = wanted.kinds != ByKind<bool>{};
   train = read_qe_text(options.train, options.read, tagged);
@@ -95,9 +97,10 @@ void TrainingSets::mix_in(const fs::path& path, const ReadOptions& options, Sour
   QeText more = read_qe_text(path, options, /*tags=*/true);
   more.keep_tags(tags);
   for (size_t i = 0; i < more.pairs.size(); ++i) {
-    if (more.labels[i] < 0 || more.labels[i] > 1)
+    if (more.labels[i] < 0 || more.labels[i] > 1) {
       throw InputError("{}: a --synthetic set needs HTER from 0 to 1 as its labels",
                        more.pairs[i].source.where);
+    }
     more.labels[i] = std::lerp(scale.best(), scale.worst(), more.labels[i]);
     if (held_out.contains(normalise(more.pairs[i].source.text))) continue;
     train.append_row(more, i);
