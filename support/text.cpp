@@ -6,6 +6,7 @@
 #include <unicode/utf8.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -19,10 +20,13 @@ std::string_view trim(std::string_view text) {
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::array<bool, 256> separates = {};  // find_first_of would search the separators for each byte
+  for (const char separator : separators) separates[uint8_t(separator)] = true;
   std::vector<std::string_view> parts;
-  for (size_t start = 0; (start = text.find_first_not_of(separators, start)) != std::string_view::npos;) {
-    parts.push_back(text.substr(start, text.find_first_of(separators, start) - start));
-    start += parts.back().size();
+  parts.reserve(std::min<size_t>(text.size() / 4, 64));  // A sentence's words
+  for (size_t start = 0, end = 0; start < text.size(); start = ++end) {
+    while (end < text.size() && !separates[uint8_t(text[end])]) ++end;
+    if (end > start) parts.push_back(text.substr(start, end - start));
   }
   return parts;
 }
@@ -30,7 +34,7 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 bool is_text(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
   u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), int32_t(bytes.size()), &status);
-  return status != U_INVALID_CHAR_FOUND && bytes.find('\0') == std::string_view::npos;
+  return status != U_INVALID_CHAR_FOUND && !bytes.contains('\0');
 }
 
 int64_t count_characters(std::string_view text) {
@@ -41,17 +45,16 @@ std::string with_plain_spaces(std::string_view text) {
   std::string line;
   line.reserve(text.size());
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  size_t copied = 0;
   for (size_t next = 0; next < text.size();) {
     const size_t start = next;
     int32_t code = 0;
     U8_NEXT(bytes, next, text.size(), code);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
-    if (code > ' ' && code < 0x80) {
-      line += char(code);
-    } else {
-      line += u_isUWhiteSpace(code) != 0 ? " " : text.substr(start, next - start);
-    }
+    if ((code >= ' ' && code < 0x80) || u_isUWhiteSpace(code) == 0) continue;
+    line.append(text, copied, start - copied) += ' ';
+    copied = next;
   }
-  return line;
+  return std::move(line.append(text, copied));
 }
 
 std::string spreadsheet_text(std::string_view text) {

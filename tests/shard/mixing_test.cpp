@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "shard/normalise.h"
 #include "shard/reader.h"
 #include "shard/spool.h"
 #include "shard/tokeniser.h"
@@ -93,6 +94,7 @@ TEST_F(Mixing, RememberedPiecesAreSentencePiecesOwnForWholeSentences) {
       Pieces pieces;
       forgetful.append_normalised(line, pieces);
       ASSERT_EQ(pieces, vocabulary.encode(line)) << line;
+      ASSERT_EQ(forgetful.encode(line).pieces, vocabulary.encode(normalise(line))) << line;
     }
   }
 }
