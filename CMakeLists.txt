@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Qestrel VERSION 0.1.0 LANGUAGES C CXX)
 
 option(QESTREL_TESTS "Build the tests" ON)
@@ -6,7 +6,7 @@ option(QESTREL_FUZZ "Build everything for libFuzzer, with ASan and UBSan; needs 
 set(QESTREL_SANITIZE "" CACHE STRING "As for -fsanitize, such as address,undefined or thread")
 option(QESTREL_WERROR "Treat compiler warnings as errors" OFF)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -19,6 +19,14 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/dependencies.cmake)
+
+set(oldest_gcc 16)
+if(QESTREL_CUDA)
+  set(oldest_gcc 15) # The newest that nvcc accepts
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest_gcc)
+  message(FATAL_ERROR "This build needs GCC ${oldest_gcc}, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}.")
+endif()
 
 add_library(qestrel_options INTERFACE)
 target_include_directories(qestrel_options INTERFACE ${PROJECT_SOURCE_DIR})

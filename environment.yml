@@ -1,15 +1,13 @@
-# Everything that building and testing Qestrel needs. ./run adds one file of environments/ to it,
-# which chooses the CPU or the CUDA build of LibTorch.
+# What building Qestrel and its tests needs. ./run adds one file of environments/ to it,
+# which chooses the compiler and the CPU or the CUDA build of LibTorch.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - gxx_linux-64=14
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
   - pkg-config=0.29
-  - libtorch=2.10.0
   - openmpi=5.0
   - hdf5=2.2.0=nompi*
   - highfive=3.3.0
@@ -20,20 +18,14 @@ dependencies:
   - icu=78.3
   - expat=2.8.5
   - nlohmann_json=3.12.0
+  # The one that LibTorch was built with
   - fmt=12.1.0
   - xxhash=0.8.3
   - zlib-ng=2.3.3
   - libcurl=8.23
-  # The tests, and their independent references
+  # The tests. RapidCheck was built with this GoogleTest
   - gtest=1.17.0
   - rapidcheck=2023.4.13
-  - python=3.12
-  - h5py=3.16
-  - scipy=1.18
-  - safetensors=0.8
-  - tensorboard=2.20
-  - sentencepiece=0.2.1
-  - sacrebleu=2.6
   # The demo's text is the German message catalogues of these
   - git=2.56.0
   - gettext=0.25.1

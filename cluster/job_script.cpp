@@ -132,7 +132,7 @@ int64_t seconds_of_time_limit(const std::string& time) {
   const auto fields = split(time, "-:");
   const std::array<int64_t, 4> units = {86400, 3600, 60, 1};
   size_t unit = fields.size() == 3 ? 1 : 2;
-  if (time.find('-') != std::string::npos) unit = 0;
+  if (time.contains('-')) unit = 0;
   int64_t seconds = 0;
   for (const std::string_view field : fields) seconds += units.at(unit++) * std::stoll(std::string(field));
   return seconds;

@@ -39,7 +39,7 @@ std::vector<std::vector<std::string>> matching_lines(const std::string& output, 
 bool SlurmJob::has_ended() const {
   constexpr std::array kEnded = {"BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE", "FAILED",
                                  "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
-  return std::ranges::find(kEnded, state) != kEnded.end();
+  return std::ranges::contains(kEnded, state);
 }
 
 std::string SlurmJob::description() const {

@@ -6,7 +6,7 @@ endif()
 find_package(Torch 2.10 REQUIRED)
 if(TARGET torch_cuda)
   set(QESTREL_CUDA ON)
-  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_STANDARD 20) # The newest that nvcc 13.0 knows, and so that of the headers which it reads
   find_package(CUDAToolkit REQUIRED)
 else()
   set(QESTREL_CUDA OFF)

@@ -1,11 +1,10 @@
-# The peers of ./run bench, which adds cpu.yml or cuda.yml to choose PyTorch's build.
+# The peers of ./run bench, which adds bench-cpu.yml or bench-cuda.yml to choose PyTorch's build.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.12
   - pip=26
-  - pytorch=2.10.0
   - transformers=5.17
   - sentencepiece=0.2.1
   - safetensors=0.8

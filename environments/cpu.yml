@@ -1,9 +1,7 @@
-# Added to environment.yml on a machine without a GPU. PyTorch is the benchmark's peer,
-# and transformers the tests' reference for pretrained encoders.
+# Added to environment.yml on a machine without a GPU.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - libtorch=2.10.0=cpu_mkl*
-  - pytorch=2.10.0
-  - transformers=5.17
+  - gxx_linux-64=16
+  - libtorch=2.14.1=cpu_mkl*

@@ -3,6 +3,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
+  # The newest GCC that nvcc accepts
+  - gxx_linux-64=15
   - libtorch=2.10.0=cuda130*
   - cuda-version=13.0
   - nccl=2

@@ -7,5 +7,4 @@ dependencies:
   - clang=22.1
   - shellcheck=0.11
   - ruff=0.16
-  - mypy=1.20
-  - python=3.12
+  - mypy=2.3

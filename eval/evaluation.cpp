@@ -140,7 +140,7 @@ Evaluation evaluate_files(const EvalOptions& options) {
   const Measures measures(evaluation, options.convention);
   evaluation.metrics = measures.metrics();
   std::vector<size_t> all(evaluation.segments);
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   std::vector<Bootstrap> bootstraps;
   for (SystemResult& system : evaluation.systems) {
     const Measure measure = measures.of(system);

@@ -90,8 +90,7 @@ Measure Measures::of(const SystemResult& system) const {
       figures = {found.pearson, found.spearman, found.mae, found.rmse, found.delta_avg};
     }
     if (coverage_) figures.push_back(coverage(gold_.scores, system, sample));
-    for (const std::vector<Confusion>& kind : counts)
-      std::ranges::copy(tag_figures(kind, sample), std::back_inserter(figures));
+    for (const std::vector<Confusion>& kind : counts) figures.append_range(tag_figures(kind, sample));
     return figures;
   };
 }

@@ -33,7 +33,7 @@ std::optional<double> pearson(Values x, Values y) {
 // The segments from the lowest value to the highest; ties stay in segment order.
 std::vector<size_t> ascending(Values values) {
   std::vector<size_t> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](size_t segment) { return values[segment]; });
   return order;
 }

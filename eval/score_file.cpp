@@ -32,7 +32,7 @@ ScoreFile::ScoreFile(RowReader rows, const Column& column, const ReadOptions& op
       {column, {"segment", {"segment", "segment-number", "segment-id"}, false}, {"rank", {"rank"}, false}},
       has_own_form ? PerInput::Values() : options.columns.of(path_));
   if (!table.has_columns() && is_wmt_row(first)) table.use_columns({2, 1, 3});
-  if (trim(first).find('\t') != std::string::npos) table.require_columns();
+  if (trim(first).contains('\t')) table.require_columns();
   has_header_ = table.has_header();
   of_quality_ = has_header_ && table.has_columns() && measures_quality(table.name_of(0));
   table.has_columns() ? read_columns(table) : read_bare(table);

@@ -47,7 +47,7 @@ Tags tags_at(const Probabilities& bad, double threshold) {
 
 double best_threshold(const Probabilities& bad, const Tags& gold) {
   std::vector<size_t> order(bad.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, std::greater(), [&](size_t word) { return bad[word]; });
   Confusion counts = Confusion::of(gold, Tags(gold.size()));
   double best = 0;
@@ -66,8 +66,8 @@ PooledTags::PooledTags(const std::vector<Estimate>& estimates, const std::vector
   for (size_t i = 0; i < estimates.size(); ++i) {
     const Probabilities& own = estimates[i].bad[kind];
     if (own.size() != tags[i][kind].size()) continue;
-    bad.insert(bad.end(), own.begin(), own.end());
-    gold.insert(gold.end(), tags[i][kind].begin(), tags[i][kind].end());
+    bad.append_range(own);
+    gold.append_range(tags[i][kind]);
   }
 }
 

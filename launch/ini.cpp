@@ -27,7 +27,7 @@ std::vector<IniSection> read_ini(const fs::path& path) {
     if (line.empty() || line.starts_with('#') || line.starts_with(';')) continue;
     const size_t equals =
         line.starts_with('-') ? std::string_view::npos : line.substr(0, line.find_first_of("#;\"")).find('=');
-    if (line.starts_with('[') && line.find(']') != std::string_view::npos) {
+    if (line.starts_with('[') && line.contains(']')) {
       sections.push_back({std::string(trim(line.substr(1, line.find(']') - 1))), reader.where()});
     } else if (sections.empty()) {
       throw InputError("{}: expected a [command.name] section, not {}", reader.where(), excerpt(line));

@@ -70,7 +70,7 @@ Arguments arguments_for(const QeSource& source, const Stage& to) {
   if (!columns.empty() && !per_input(to, "columns", count_of(to)).names(source.path)) {
     columns.resize(count_of(to), columns.back());
     arguments.insert(arguments.end(), {"--columns", source.path});
-    arguments.insert(arguments.end(), columns.begin(), columns.end());
+    arguments.append_range(columns);
   }
   return arguments;
 }
@@ -108,7 +108,7 @@ void guard_against_leaks(std::vector<Stage>& stages) {
           stage, stages.end(), [&](const Stage& later) { return belongs_to(source.path, later.output); });
       if (maker == stages.end()) {
         const Arguments more = arguments_for(source, *stage);
-        stage->arguments.insert(stage->arguments.end(), more.begin(), more.end());
+        stage->arguments.append_range(more);
       } else if (shards) {
         tell(fmt::format("{} cannot hold out {}, which {} makes later. Put that stage first.", stage->title(),
                          source.path, maker->title()));

@@ -61,14 +61,12 @@ Ledger::Ledger(const fs::path& out) : out_(resolved(out)) {
 Ledger::Entry Ledger::entry_of(const Stage& stage) const {
   uint64_t hash = 0;
   for (const std::string& word : stage.arguments) {
-    hash = hash_text(word.find('/') != std::string::npos ? resolved(word).string() : word, hash);
+    hash = hash_text(word.contains('/') ? resolved(word).string() : word, hash);
   }
   return {stage.title(), resolved(stage.output).lexically_relative(out_), to_hex(hash)};
 }
 
-bool Ledger::has(const Stage& stage) const {
-  return std::ranges::find(entries_, entry_of(stage)) != entries_.end();
-}
+bool Ledger::has(const Stage& stage) const { return std::ranges::contains(entries_, entry_of(stage)); }
 
 fs::path Ledger::job_files(const std::string& title) const { return out_ / "slurm" / title; }
 
@@ -77,8 +75,7 @@ bool Ledger::is_up_to_date(const Stage& stage) const {
   if (!has(stage) || !fs::exists(stage.output)) return false;
   std::vector<fs::path> inputs;
   for (const char* option : {"model", "src", "mt", "pe", "corpus", "gold", "gold-tags", "pred", "run"}) {
-    for (const std::string& word : stage.values_of(option))
-      std::ranges::copy(files_named_by(word), std::back_inserter(inputs));
+    for (const std::string& word : stage.values_of(option)) inputs.append_range(files_named_by(word));
   }
   const auto made = last_change(stage.output);
   return std::ranges::none_of(inputs, [&](const fs::path& input) { return last_change(input) > made; });

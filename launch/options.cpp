@@ -108,7 +108,7 @@ Options::Option& Options::choice(const std::string& name, std::string& field, co
                                  const std::string& help) {
   const auto store = [=, &field](const Arguments& words) {
     field = words.front();
-    if (std::ranges::find(choices, field) != choices.end()) return;
+    if (std::ranges::contains(choices, field)) return;
     throw InputError("--{} takes one of {}, not {}", name, fmt::join(choices, ", "), excerpt(field));
   };
   return add({.name = name,
@@ -153,7 +153,7 @@ void Options::parse(const Arguments& arguments) const try {
     int times = 0;
     for (const auto& use : given) {
       if (use.string_key != option.name) continue;
-      words.insert(words.end(), use.value.begin(), use.value.end());
+      words.append_range(use.value);
       ++times;
     }
     const auto has = [&](const std::string& name) {

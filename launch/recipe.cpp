@@ -38,7 +38,7 @@ std::string expanded(const std::string& word, const Names& names) {
 void add_entry(IniEntry entry, const Options& options, const Names& names, Stage& stage) {
   for (std::string& word : entry.words) word = expanded(word, names);
   const Arguments arguments = store_entry(entry, options, stage.command);
-  stage.arguments.insert(stage.arguments.end(), arguments.begin(), arguments.end());
+  stage.arguments.append_range(arguments);
   if (entry.key == "out") stage.output = entry.words.front();
 }
 
@@ -56,7 +56,7 @@ Stage make_stage(const IniSection& section, const RecipeOptions& recipe, const N
   at_line(section.where, [&] {
     command = &find_command(stage.command);
     if (command->work == Work::kNoStage) throw InputError("{} cannot be a stage of a recipe", stage.command);
-    if (stage.name.empty() || stage.name.starts_with('.') || stage.name.find('/') != std::string::npos) {
+    if (stage.name.empty() || stage.name.starts_with('.') || stage.name.contains('/')) {
       throw InputError("{} cannot be the name of a stage", excerpt(stage.name));
     }
   });

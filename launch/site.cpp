@@ -43,12 +43,12 @@ void store_section(const IniSection& section, Resources& wanted) {
 
 Site::Site(const fs::path& path, const Recipe& recipe, int64_t default_gpus) : default_gpus_(default_gpus) {
   if (!path.empty()) sections_ = read_ini(path);
-  sections_.insert(sections_.end(), recipe.slurm_sections.begin(), recipe.slurm_sections.end());
+  sections_.append_range(recipe.slurm_sections);
   Arguments titles = {"slurm", "slurm.cpu"};
   for (const Command& command : commands()) titles.push_back(fmt::format("slurm.{}", command.name));
   for (const Stage& stage : recipe.stages) titles.push_back("slurm." + stage.name);
   for (const IniSection& section : sections_) {
-    if (std::ranges::find(titles, section.title) == titles.end()) {
+    if (!std::ranges::contains(titles, section.title)) {
       throw InputError(
           "{}: expected [slurm], [slurm.cpu], or [slurm.X] with a command or a stage's name, not {}",
           section.where, excerpt(section.title));

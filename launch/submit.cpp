@@ -40,7 +40,7 @@ Planned plan(const Stage& stage, const Site& site, const Ledger& ledger, bool dr
              .files = ledger.job_files(stage.title()),
              .command = {program_path(), stage.command},
              .resources = site.resources(stage)};
-  job.command.insert(job.command.end(), stage.arguments.begin(), stage.arguments.end());
+  job.command.append_range(stage.arguments);
   if (stage.trains()) job.checkpoints = RunFolder(stage.output).checkpoints();
   if (job.resources.gpus > 0) insist_on_gpus(job, dry_run);
   return {stage, job, job_script(job)};

@@ -18,7 +18,7 @@ struct Clinging {
 
 bool among(std::string_view token, std::string_view marks) {
   const Tokens all = split(marks, " ");
-  return std::ranges::find(all, token) != all.end();
+  return std::ranges::contains(all, token);
 }
 
 bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }

@@ -75,7 +75,7 @@ Column language_column(const std::string& language, const Column& role) {
       for (const std::string& name : names) column.names.push_back(before + name + region);
     }
   }
-  column.names.insert(column.names.end(), role.names.begin(), role.names.end());
+  column.names.append_range(role.names);
   return column;
 }
 

@@ -76,7 +76,7 @@ void check_inputs(ShardOptions options, const std::function<bool(const fs::path&
     std::erase_if(*paths, std::not_fn(ready));
   if (!options.vocabulary.empty() && ready(options.vocabulary)) Vocabulary::load_given(options.vocabulary);
   const ShardInputs inputs(options);
-  std::ranges::copy(names_of(inputs.train), std::back_inserter(names));
+  names.append_range(names_of(inputs.train));
   options.filter.require_sound(names);
   for (const auto* corpora : {&inputs.exclude, &inputs.held_out, &inputs.train, &inputs.dev}) {
     for (const Corpus& corpus : *corpora) {

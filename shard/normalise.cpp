@@ -50,9 +50,7 @@ constexpr auto kByteKinds = [] {
 
 // Moses's punctuation normaliser does this to the QE sets, so raw text must follow.
 std::string_view folded(int32_t code, std::string_view mark) {
-  const auto among = [&](std::u32string_view marks) {
-    return marks.find(char32_t(code)) != std::u32string_view::npos;
-  };
+  const auto among = [&](std::u32string_view marks) { return marks.contains(char32_t(code)); };
   if (among(U"“”„«»")) return "\"";
   if (among(U"‘’‚´`")) return "'";
   if (among(U"‐‑–—")) return "-";

@@ -58,7 +58,7 @@ Json values_of(const PerInput& option, const std::vector<Corpus>& corpora,
 
 std::vector<fs::path> joined(std::initializer_list<std::vector<fs::path>> lists) {
   std::vector<fs::path> all;
-  for (const auto& list : lists) all.insert(all.end(), list.begin(), list.end());
+  for (const auto& list : lists) all.append_range(list);
   return all;
 }
 
@@ -89,7 +89,7 @@ Json settings_of(const ShardOptions& options, const ShardInputs& inputs) {
     return Json(identities.of(TextFile(values.front())));
   };
   std::vector<Corpus> all = inputs.train;
-  for (const auto* more : {&inputs.dev, &inputs.exclude}) all.insert(all.end(), more->begin(), more->end());
+  for (const auto* more : {&inputs.dev, &inputs.exclude}) all.append_range(*more);
   Json held_out = Json::array();
   for (const Corpus& corpus : inputs.held_out) held_out.push_back(identities.of(corpus.files.front()));
   const bool learned = options.vocabulary.empty();

@@ -16,8 +16,8 @@ ShardWriter::ShardWriter(fs::path folder, std::string name, const Manifest& mani
 void ShardWriter::add(std::span<const int32_t> source, std::span<const int32_t> target) {
   constexpr int64_t kFileBlocks = 128;  // About 35 MB, so a reader checks a file's checksum in no time
   if (pairs_.size() % block_pairs_ == 0) block_tokens_.push_back(0);
-  pairs_.source.pieces.insert(pairs_.source.pieces.end(), source.begin(), source.end());
-  pairs_.target.pieces.insert(pairs_.target.pieces.end(), target.begin(), target.end());
+  pairs_.source.pieces.append_range(source);
+  pairs_.target.pieces.append_range(target);
   pairs_.end_pair();
   const auto tokens = int64_t(source.size() + target.size());
   block_tokens_.back() += tokens;

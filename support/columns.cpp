@@ -18,7 +18,7 @@ Column post_edit_column() {
 Column target_column() {
   Column column = {"target", {"target", "target-text", "target-segment", "tgt", "trg", "reference", "ref"}};
   for (const Column& other : {post_edit_column(), translation_column()})
-    column.names.insert(column.names.end(), other.names.begin(), other.names.end());
+    column.names.append_range(other.names);
   return column;
 }
 

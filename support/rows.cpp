@@ -21,7 +21,7 @@ struct RowReader::Signs {
   bool doubled = false;
 
   void add(const std::string& cell, bool enclosed) {
-    const bool has_quote = cell.find('"') != std::string::npos;
+    const bool has_quote = cell.contains('"');
     bare_text |= !enclosed && !trim(cell).empty() && !parse_number(cell);
     bare_quote |= !enclosed && has_quote;
     needless |= enclosed && cell.find_first_of("\",;\t\n") == std::string::npos;
@@ -117,9 +117,7 @@ RowReader::Fit RowReader::complete(std::string& row, size_t& ahead, Cells& cells
     fit = split_enclosed(row, dialect_.separator, cells, signs);
   }
   // Nobody types a tab into a cell. One with a line end too is two rows, of which one opens a quote.
-  const auto spans_rows = [](const std::string& cell) {
-    return cell.find('\n') != std::string::npos && cell.find('\t') != std::string::npos;
-  };
+  const auto spans_rows = [](const std::string& cell) { return cell.contains('\n') && cell.contains('\t'); };
   return dialect_.separator == '\t' && std::ranges::any_of(cells, spans_rows) ? Fit::kBroken : fit;
 }
 
@@ -164,7 +162,7 @@ bool RowReader::next() {
       cells_ = {row_};
       return true;
     }
-    if (dialect_.quotes == Quotes::kUndecided && row_.find('"') != std::string::npos)
+    if (dialect_.quotes == Quotes::kUndecided && row_.contains('"'))
       dialect_.quotes = cells_are_enclosed() ? Quotes::kEnclose : Quotes::kText;
     if (dialect_.quotes == Quotes::kEnclose) {
       read_enclosed();

@@ -13,8 +13,7 @@ namespace qestrel {
 
 std::string shell_words(const std::vector<std::string>& words) {
   const auto is_plain = [](unsigned char byte) {
-    return std::isalnum(byte) != 0 ||
-           std::string_view("%+,-./:=@_").find(char(byte)) != std::string_view::npos;
+    return std::isalnum(byte) != 0 || std::string_view("%+,-./:=@_").contains(char(byte));
   };
   std::string line;
   for (const std::string& word : words) {

@@ -21,9 +21,7 @@ constexpr std::string_view kSeparators = "\t;,";
 constexpr size_t kMaxTitleLines = 30;
 
 // Where there is a tab, commas are text.
-std::string_view separators_of(std::string_view line) {
-  return line.find('\t') == std::string_view::npos ? kSeparators : "\t";
-}
+std::string_view separators_of(std::string_view line) { return line.contains('\t') ? "\t" : kSeparators; }
 
 // Counted from 0.
 std::optional<size_t> column_number(const std::string& word) {
@@ -94,7 +92,7 @@ bool Table::find_header(const std::vector<Column>& named) {
       // Some corpora have the languages' codes in every row.
       const std::string* below = rows_.peek(ahead + 1);
       if (below != nullptr && names_all(cells_of_line(*below, separator), named)) return false;
-      const bool csv = separator != '\t' || line.find('"') != std::string::npos;
+      const bool csv = separator != '\t' || line.contains('"');
       rows_.set_dialect({separator, csv ? Quotes::kEnclose : Quotes::kUndecided, /*has_header=*/true});
       header_ = cells_of_line(line, separator);
       most_cells_ = header_.size();

@@ -21,7 +21,7 @@ constexpr const char* kFileName = "synthetic.json";
 std::vector<TextPair> sample(const SynthesizeOptions& options) {
   std::map<uint64_t, TextPair> lowest;
   std::vector<fs::path> inputs = options.corpora;
-  inputs.insert(inputs.end(), options.post_edits.begin(), options.post_edits.end());
+  inputs.append_range(options.post_edits);
   if (inputs.empty()) throw InputError("give --corpus or --post-edits");
   options.read.require_among(inputs);
   std::vector<Corpus> corpora = find_corpora(options.corpora, options.languages, options.read);

@@ -5,7 +5,7 @@ namespace qestrel {
 std::string Html::safe(std::string_view text) {
   std::string escaped;
   for (const char byte : text) {
-    if (std::string_view("&<>\"'").find(byte) == std::string_view::npos) {
+    if (!std::string_view("&<>\"'").contains(byte)) {
       escaped += byte;
     } else {
       escaped += fmt::format("&#{};", int(byte));

@@ -45,7 +45,7 @@ double miss_of(const Evaluation& evaluation, const SystemResult& system, size_t 
 
 Html worst_misses(const Evaluation& evaluation, const SystemResult& system) {
   std::vector<size_t> order(evaluation.segments);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, std::greater(),
                            [&](size_t segment) { return miss_of(evaluation, system, segment); });
   order.resize(std::min(order.size(), kShown));

@@ -17,9 +17,7 @@ bool holds_no_sentences(const Table& table) {
     return parse_number(cell) || cell.starts_with("http://") || cell.starts_with("https://") ||
            is_language_code(cell);
   };
-  const auto has_words = [&](size_t column) {
-    return trim(table[column].bytes).find(' ') != std::string_view::npos;
-  };
+  const auto has_words = [&](size_t column) { return trim(table[column].bytes).contains(' '); };
   const bool has_key = has_words(2) && has_words(0) != has_words(1);
   return is_text(table[0].bytes) &&
          (!table.is_whole() || has_key || is_data(table[0].bytes) || is_data(table[1].bytes));

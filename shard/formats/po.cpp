@@ -35,7 +35,7 @@ class PoFile {
       const std::string_view line = trim(lines_.line());
       const std::string_view keyword = trim(line.substr(0, line.find('"')));
       if (translated_ && (line.starts_with('#') || keyword == "msgctxt" || keyword == "msgid")) end_message();
-      if (line.starts_with("#,") && line.find("fuzzy") != std::string_view::npos) fuzzy_ = true;
+      if (line.starts_with("#,") && line.contains("fuzzy")) fuzzy_ = true;
       if (line.starts_with("#~")) fuzzy_ = false;  // The flag was that of an obsolete message
       if (line.empty() || line.starts_with('#')) continue;
       if (!keyword.empty()) start_string(keyword);

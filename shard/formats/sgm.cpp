@@ -49,7 +49,7 @@ class SgmFile {
   }
 
   std::string attribute(std::string_view key) const {
-    for (std::string_view rest = tag_.substr(name_.size()); rest.find('=') != std::string_view::npos;) {
+    for (std::string_view rest = tag_.substr(name_.size()); rest.contains('=');) {
       const std::string found = lower_ascii(trim(rest.substr(0, rest.find('='))));
       rest = trim(rest.substr(rest.find('=') + 1));
       const std::string_view quote = rest.starts_with('"') || rest.starts_with('\'') ? rest.substr(0, 1) : "";
@@ -71,8 +71,7 @@ class SgmFile {
   void read_segment() {
     const size_t end = lower_.find("</seg>", at_);
     const std::string_view within = std::string_view(lower_).substr(at_, end - at_);
-    if (end == std::string::npos || within.find("<seg ") != std::string_view::npos)
-      refuse("the segment does not close");
+    if (end == std::string::npos || within.contains("<seg ")) refuse("the segment does not close");
     if (is_wanted_) segments_.add(document_, attribute("id"), text_.substr(at_, end - at_), line_);
     move_to(end);
   }

@@ -17,7 +17,7 @@ class Gpu : public Pipeline {
     Pipeline::SetUp();
     make_shards();
     const Finished probe = shell(std::string(kTrain) + "--steps 1 --out probe");
-    if (probe.err.find("no GPU is visible") != std::string::npos) GTEST_SKIP() << probe.err;
+    if (probe.err.contains("no GPU is visible")) GTEST_SKIP() << probe.err;
   }
 
   static std::string on_one_gpu(int ranks) { return "CUDA_VISIBLE_DEVICES=0 " + mpirun(ranks); }

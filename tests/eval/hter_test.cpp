@@ -14,7 +14,7 @@ namespace {
 
 int plain_distance(const WordIds& a, const WordIds& b) {
   std::vector<int> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   for (const uint32_t word : a) {
     for (int diagonal = row[0]++, j = 1; j <= std::ssize(b); ++j) {
       diagonal =

@@ -43,7 +43,7 @@ std::vector<int> numbers_of(std::span<const Pair> pairs) {
 
 bool is_each_number_below(std::vector<int> numbers, int count) {
   std::vector<int> expected(count);
-  std::iota(expected.begin(), expected.end(), 0);
+  std::ranges::iota(expected, 0);
   std::ranges::sort(numbers);
   return numbers == expected;
 }
@@ -58,7 +58,7 @@ RC_GTEST_PROP(Plan, AnEpochHasEachPairOnceAndABatchDependsOnItsStepAlone, (uint6
   std::vector<int> seen;
   for (int64_t step = first; step < first + plan.steps_per_epoch(); ++step) {
     const std::vector<int> batch = numbers_of(plan.batch(step));
-    seen.insert(seen.end(), batch.begin(), batch.end());
+    seen.append_range(batch);
     if (step == resumed) RC_ASSERT(numbers_of(BatchPlan(pairs, batch_tokens, seed).batch(step)) == batch);
   }
   RC_ASSERT(is_each_number_below(seen, count));

@@ -128,7 +128,7 @@ TimeMajor time_major(const Side& side) {
   std::vector<int64_t> starts(lengths.size());
   std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), int64_t(0));
   std::vector<int32_t> longest_first(lengths.size());
-  std::iota(longest_first.begin(), longest_first.end(), 0);
+  std::ranges::iota(longest_first, 0);
   std::ranges::stable_sort(longest_first, std::greater(),
                            [&](int32_t sentence) { return lengths[sentence]; });
 

@@ -68,7 +68,7 @@ void BatchPlan::plan_epoch(int64_t epoch) {
   epoch_ = epoch;
   loaded_ = 0;
   order_.resize(blocks_.sizes().size());
-  std::iota(order_.begin(), order_.end(), 0);
+  std::ranges::iota(order_, 0);
   keyed_shuffle(order_, mix(mix(seed_, epoch), 0));
   windows_ = {{0, 0}};
   int64_t tokens = 0;

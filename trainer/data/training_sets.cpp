@@ -48,8 +48,8 @@ std::vector<std::string> names_of(const ByKind<bool>& kinds) {
 TrainingSets::TrainingSets(const TrainingSetOptions& options, const WantedTags& wanted) {
   std::vector<fs::path> sets = options.tests;
   sets.insert(sets.end(), {options.train, options.dev});
-  sets.insert(sets.end(), options.synthetic.begin(), options.synthetic.end());
-  sets.insert(sets.end(), options.excluded.begin(), options.excluded.end());
+  sets.append_range(options.synthetic);
+  sets.append_range(options.excluded);
   options.read.require_among(sets);
 
   SourceSet excluded;

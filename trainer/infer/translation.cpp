@@ -14,7 +14,7 @@ namespace {
 std::vector<std::vector<size_t>> batches_of(const std::vector<Pieces>& sources, int64_t beam, bool on_gpu) {
   const int64_t most_rows = on_gpu ? 2048 : 256;
   std::vector<size_t> order(sources.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return sources[i].size(); });
   std::vector<std::vector<size_t>> batches;
   for (const size_t i : order) {

@@ -56,7 +56,7 @@ std::string VerdictFiles::review_table() {
 // Rank 1 is the best translation.
 std::string VerdictFiles::submission_table() const {
   std::vector<size_t> order(scores_.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order,
                            [&](size_t a, size_t b) { return verdicts_.is_worse(scores_[b], scores_[a]); });
   std::vector<size_t> ranks(order.size());

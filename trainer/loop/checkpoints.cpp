@@ -86,7 +86,7 @@ void Checkpoints::prune(const RunState& state) const {
   for (const auto& entry : fs::directory_iterator(run_.checkpoints())) {
     const std::string name = entry.path().filename();
     const bool ours = name.starts_with("step-") || name.starts_with(".step-");
-    if (ours && std::ranges::find(kept, entry.path()) == kept.end()) fs::remove_all(entry);
+    if (ours && !std::ranges::contains(kept, entry.path())) fs::remove_all(entry);
   }
 }
 

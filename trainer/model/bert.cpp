@@ -81,7 +81,7 @@ void BertEstimator::load_pretrained(const fs::path& path) {
   for (const auto& [ours, tensor] : parameters().named(parameters().values())) {
     if (!ours.starts_with(kScope)) continue;
     const std::string name = stored_name(ours.substr(kScope.size()));
-    if (name.find("qkv") == std::string::npos) {
+    if (!name.contains("qkv")) {
       tensors.emplace_back(name, tensor);
       continue;
     }

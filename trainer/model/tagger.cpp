@@ -14,7 +14,7 @@ Tagger::Tagger(const Scope& scope, int64_t width, const ByKind<bool>& kinds) : w
 }
 
 bool Tagger::lacks(std::string_view name, const ByKind<bool>& kinds) {
-  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+  const auto has = [&](std::string_view part) { return name.contains(part); };
   return (has(".gap_tag.") && !kinds[kGaps]) || (has(".source_tag.") && !kinds[kSourceWords]);
 }
 
@@ -47,7 +47,7 @@ at::Tensor Tagger::logits(TagKind kind, std::span<const Pair> pairs, const Piece
 at::Tensor Tagger::losses(TagKind kind, std::span<const Pair> pairs, const PieceStates& states) const {
   std::vector<float> tags;
   for (const Pair& pair : pairs) {
-    tags.insert(tags.end(), pair.tags[kind].begin(), pair.tags[kind].end());
+    tags.append_range(pair.tags[kind]);
     if (pair.tags[kind].empty()) tags.insert(tags.end(), pair.places(kind), Pair::kNoTag);
   }
   const at::Tensor gold = upload_floats(tags, states.target.device());

@@ -56,7 +56,7 @@ fs::path StoredModel::verified_weights() const {
 std::vector<StoredModel> StoredModel::parts() const {
   std::vector<StoredModel> parts;
   for (const ModelPart& part : config.parts) {
-    if (part.folder.empty() || part.folder.starts_with('.') || part.folder.find('/') != std::string::npos)
+    if (part.folder.empty() || part.folder.starts_with('.') || part.folder.contains('/'))
       throw InputError("{} is damaged: a part lies outside it", folder.string());
     if (parts.emplace_back(folder / part.folder).config.weights_checksum != part.checksum) {
       throw InputError("{} is not the model that {} was made with: its checksum does not match",
