@@ -120,6 +120,10 @@ DriftFinder::Stretch DriftFinder::extent(int64_t first, int64_t end, int64_t shi
 }
 
 void DriftFinder::note_unrelated(int64_t first, int64_t end) {
+  // Where sources are of about one length, true translations' lengths do not follow theirs either.
+  const auto [shortest, longest] =
+      std::ranges::minmax(std::span(recent_).subspan(first, end - first), {}, &Lengths::source);
+  if (longest.source - shortest.source < 0.3) return;
   if (unrelated_windows_++ == 0)
     open_unrelated_.first_line = recent_[first == 0 ? 0 : (first + end) / 2].line;
   open_unrelated_.last_line = recent_[end - 1].line;

@@ -69,6 +69,15 @@ TEST(Drift, SoundUnrelatedOrPatternedLengthsAreNoDrift) {
   EXPECT_THAT(lengths.examined().report(), only_told);
 }
 
+TEST(Drift, LinesOfAboutOneLengthGetNoWarning) {
+  Lengths lengths(3000, 1);
+  for (size_t i = 0; i < lengths.sources.size(); ++i) {
+    lengths.sources[i] = 50 + mix(1, i) % 10;
+    lengths.targets[i] = 55 + mix(2, i) % 15;
+  }
+  EXPECT_THAT(lengths.examined().report(), testing::IsEmpty());
+}
+
 TEST(Drift, AShiftTooLargeToFindIsStillReported) {
   Lengths lengths(3000, 1);
   std::rotate(lengths.targets.begin() + 1000, lengths.targets.begin() + 1500, lengths.targets.end());
