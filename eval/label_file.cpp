@@ -13,7 +13,7 @@ bool holds_tags(RowReader& rows, bool has_columns) {
     if (words.empty()) continue;
     if (!parse_number(words.front())) return is_tag(words.front()) && (words.size() == 1 || is_tag(words[1]));
     if (!std::ranges::all_of(words, is_tag)) return false;
-    if (words.size() > 1) return !has_columns || rows.peek(ahead)->find('\t') == std::string::npos;
+    if (words.size() > 1) return !has_columns || !rows.peek(ahead)->contains('\t');
   }
   return false;
 }
