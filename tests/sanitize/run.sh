@@ -27,6 +27,7 @@ else
   # It cannot see OpenMP's barriers or the libraries' own locks. That leaves our threads: those of reading,
   # sharding, hter, the bootstrap, checkpoints, the watchdog and the sums between ranks.
   export QESTREL_TEST_BIN=$build/bin OMP_NUM_THREADS=1
+  export PMIX_MCA_gds=hash # Its shared memory wants an address that TSan keeps for itself
   export TSAN_OPTIONS=ignore_noninstrumented_modules=1:log_path=$findings/thread
   chosen=(--tests-regex '^(Archives|Shard|Hter|Comparing.Intervals|Checkpoint|Resume|Ranks|Faults)'
     --exclude-regex InBoundedMemory)
