@@ -120,10 +120,13 @@ DriftFinder::Stretch DriftFinder::extent(int64_t first, int64_t end, int64_t shi
 }
 
 void DriftFinder::note_unrelated(int64_t first, int64_t end) {
-  // Where sources are of about one length, true translations' lengths do not follow theirs either.
-  const auto [shortest, longest] =
-      std::ranges::minmax(std::span(recent_).subspan(first, end - first), {}, &Lengths::source);
-  if (longest.source - shortest.source < 0.3) return;
+  // Among lines of about one length, true translations' lengths do not follow their sources' either.
+  const auto window = std::span(recent_).subspan(first, end - first);
+  const auto varies = [&](float Lengths::* side) {
+    const auto [shortest, longest] = std::ranges::minmax(window, {}, side);
+    return longest.*side - shortest.*side >= 0.3;
+  };
+  if (!varies(&Lengths::source) && !varies(&Lengths::target)) return;
   if (unrelated_windows_++ == 0)
     open_unrelated_.first_line = recent_[first == 0 ? 0 : (first + end) / 2].line;
   open_unrelated_.last_line = recent_[end - 1].line;

@@ -76,6 +76,8 @@ TEST(Drift, LinesOfAboutOneLengthGetNoWarning) {
     lengths.targets[i] = 55 + mix(2, i) % 15;
   }
   EXPECT_THAT(lengths.examined().report(), testing::IsEmpty());
+  lengths.targets = Lengths(3000, 2).targets;
+  EXPECT_THAT(lengths.examined().report(), testing::ElementsAre(testing::HasSubstr("stop correlating")));
 }
 
 TEST(Drift, AShiftTooLargeToFindIsStillReported) {
