@@ -98,6 +98,14 @@ TEST_F(Inference, Int8StaysCloseAndDependsOnNeitherThreadsNorBatch) {
   expect_refused(std::string(kFinetune) + "--precision int8 --out other", {"int8"});
 }
 
+// See trainer/kernels/CMakeLists.txt.
+TEST_F(Inference, LibTorchsCopyOfOneDnnTakesOverNoneOfItsSymbols) {
+  const std::string bindings = succeed(
+      "LD_BIND_NOW=1 LD_DEBUG=bindings qestrel --help 2>&1 | grep 'binding file [^ ]*libdnnl.*symbol "
+      ".*dnnl'");
+  EXPECT_FALSE(bindings.contains("libtorch"));
+}
+
 TEST_F(Inference, Int8IsTheDefaultOnlyForAModelThatPassedItsTrial) {
   make_estimator();
   if (shell("grep -q vnni /proc/cpuinfo").status != 0) GTEST_SKIP() << "this processor has no fast int8";

@@ -10,6 +10,9 @@ endif()
 add_library(qestrel_kernels STATIC
   add_norm.cpp attention.cpp compute.cpp cpu/backend.cpp cpu/products.cpp cross_entropy.cpp differentiable.cpp dispatch.cpp
   gather.cpp gru.cpp linear.cpp lstm.cpp step.cpp update.cpp)
+# oneDNN must be loaded before LibTorch, whose own copy exports some of the same symbols. They would take over the
+# set-up of its GEMM kernels, and leave int8 without VNNI to reference code that is ten times slower.
+target_link_options(qestrel_kernels INTERFACE "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:DNNL::dnnl>,--pop-state")
 target_link_libraries(qestrel_kernels PUBLIC qestrel_cluster torch PRIVATE qestrel_cpu_kernels OpenMP::OpenMP_CXX)
 
 if(QESTREL_CUDA)
