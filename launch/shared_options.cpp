@@ -51,11 +51,11 @@ void add_read_options(Options& options, ReadOptions& read, const Arguments& colu
 void add_compute_options(Options& options, ComputeOptions& compute, bool inference) {
   options.choice("device", compute.device, {"auto", "cpu", "cuda"}, "auto takes a GPU if there is one");
   if (inference) {
-    options.choice("precision", compute.precision, {"auto", "fp32", "bf16", "int8"},
-                   "auto takes bf16 if the hardware has it, or int8 for an estimator that passed its trial");
+    options.choice("precision", compute.precision, {"auto", "fp32", "bf16", "int16", "int8"},
+                   "auto takes the fastest 16 bits, or int8 for an estimator that passed its trial");
   } else {
-    options.choice("precision", compute.precision, {"auto", "fp32", "bf16"},
-                   "auto takes bf16 if the hardware has it");
+    options.choice("precision", compute.precision, {"auto", "fp32", "bf16", "int16"},
+                   "auto takes bf16 if the hardware has it, and int16 with only AVX2");
   }
   options.integer("threads", compute.threads, {1, 4096}, "For each rank (default: its share of the cores)");
   options.choice("collectives", compute.collectives, {"auto", "mpi"},

@@ -27,12 +27,13 @@ gtest_discover_tests(qestrel_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
 
 # These need no files and no other program, and run on each device and precision that the machine has.
 add_executable(qestrel_device_tests fixtures/devices.cpp
-  trainer/decoding_test.cpp trainer/fixed_test.cpp trainer/kernels_test.cpp trainer/model_test.cpp)
-target_link_libraries(qestrel_device_tests PRIVATE qestrel_trainer qestrel_kernels GTest::gmock GTest::gtest_main)
+  trainer/decoding_test.cpp trainer/fixed_test.cpp trainer/int16_test.cpp trainer/kernels_test.cpp trainer/model_test.cpp)
+target_link_libraries(qestrel_device_tests PRIVATE qestrel_trainer qestrel_kernels GTest::gmock GTest::gtest_main rapidcheck)
 add_test(NAME Devices.Native COMMAND qestrel_device_tests)
+set_tests_properties(Devices.Native PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 
 # The same on the code that older processors take.
-add_test(NAME Devices.Avx2 COMMAND qestrel_device_tests --gtest_filter=*cpu_fp32:FixedMatrix.*)
+add_test(NAME Devices.Avx2 COMMAND qestrel_device_tests --gtest_filter=*cpu_fp32:*cpu_int16:FixedMatrix.*)
 set_tests_properties(Devices.Avx2 PROPERTIES ENVIRONMENT "ATEN_CPU_CAPABILITY=avx2;ONEDNN_MAX_CPU_ISA=AVX2")
 add_test(NAME Devices.Baseline COMMAND qestrel_device_tests --gtest_filter=*Kernel*cpu_fp32)
 set_tests_properties(Devices.Baseline PROPERTIES ENVIRONMENT ATEN_CPU_CAPABILITY=default)

@@ -47,7 +47,7 @@ class Examination {
   }
 
   at::Tensor multiply() const {
-    matmul(product_, square_, square_.t());
+    matmul({.int16 = compute_.multiplies_in_int16()}, product_, square_, square_.t());
     return product_;
   }
 
@@ -76,7 +76,7 @@ class Examination {
 
   void check_kernels() {
     std::vector<Compute> computes = {{compute_.device, at::kFloat}};
-    if (compute_.type != at::kFloat) computes.push_back(compute_);
+    if (compute_.type != at::kFloat || compute_.multiplies_in_int16()) computes.push_back(compute_);
     std::string line = fmt::format("\n{:<24}", "error against reference");
     for (const Compute& compute : computes) line += fmt::format("{:>9}{:6}", compute.precision(), "");
     print_(line);

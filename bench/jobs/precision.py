@@ -1,4 +1,4 @@
-"""What bf16 training and int8 scoring cost in quality, beside Qestrel's own fp32."""
+"""What 16-bit training and int8 scoring cost in quality, beside Qestrel's own fp32."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,8 +21,8 @@ def dev_loss(suite: Suite, steps: int, precision: str) -> Figure:
         return Figure(read_log(out)[-1]["dev_loss"], finished.megabytes)
 
 
-def judge_loss(bf16: Figure, fp32: Figure) -> Verdict:
-    change = bf16.value / fp32.value - 1
+def judge_loss(rounded: Figure, fp32: Figure) -> Verdict:
+    change = rounded.value / fp32.value - 1
     return Verdict(f"{change:+.2%}", "within 1%", abs(change) < 0.01)
 
 
@@ -40,8 +40,9 @@ def judge_pearson(int8: Figure, fp32: Figure) -> Verdict:
 def cases(suite: Suite) -> Iterator[Case]:
     for size, steps in suite.sizes({"tiny": suite.inputs.scaled(2000 if suite.on_gpu else 300)}):
         suite.inputs.shards(dev=True)
-        bf16, fp32 = (partial(dev_loss, suite, steps, precision) for precision in ("bf16", "fp32"))
-        yield Case(f"{size}, {steps:,} steps in bf16", "dev loss", bf16, {"fp32": fp32}, judge_loss)
+        kind = "bf16" if suite.bf16 else "int16"
+        rounded, fp32 = (partial(dev_loss, suite, steps, precision) for precision in (kind, "fp32"))
+        yield Case(f"{size}, {steps:,} steps in {kind}", "dev loss", rounded, {"fp32": fp32}, judge_loss)
     for size, bert in suite.sizes({} if suite.on_gpu else {"small": False, "large": True}):
         model = suite.inputs.bert_estimator if bert else suite.inputs.estimator
         pairs = min(suite.inputs.scaled(2000), len(read_lines(suite.inputs.qe / "test.hter")))

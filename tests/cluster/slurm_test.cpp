@@ -32,7 +32,7 @@ class Slurm : public WithRecipe {
 
   static std::string in_out(const std::string& name) { return fs::path(kOut) / name; }
   static std::string job_log() {
-    return succeed("tr -d '\\0' <" + shell_words({in_out("slurm/pretrain.predictor.log")}));
+    return without_launchers_nul(read_file(in_out("slurm/pretrain.predictor.log")));
   }
   static void wait_for_empty_queue() { wait_until("[[ -z $(squeue --noheader) ]]"); }
   static std::string inspect(const std::string& path) {

@@ -47,7 +47,7 @@ TEST_P(Decoding, CachedStepsGiveTheProbabilitiesOfTrainingWhileHypothesesAreReor
     const at::Tensor next = model->next(last, cache).log_softmax(1, at::kFloat).cpu();
     for (int64_t i = 0; const Row& row : rows) {
       EXPECT_NEAR(row.score + next[i++][end].item<double>(),
-                  log_probability(*model, sources[row.source], row.pieces), bf16() ? 0.2 : 1e-4);
+                  log_probability(*model, sources[row.source], row.pieces), sixteen_bits() ? 0.2 : 1e-4);
     }
     std::vector<Row> longer;
     for (const int32_t parent : kept) {
@@ -71,7 +71,7 @@ TEST_P(Decoding, ASearchKeepsItsLimitsAndDoesNotDependOnItsBatch) {
       EXPECT_THAT(together[i].size(),
                   testing::AllOf(testing::Ge(1), testing::Le(2 * sources[i].size() + 10)));
       EXPECT_THAT(together[i], testing::Each(testing::AllOf(testing::Gt(0), testing::Lt(6))));
-      if (bf16()) continue;
+      if (sixteen_bits()) continue;
       EXPECT_EQ(beam_search(*model, {sources[i]}, beam, 0)[0], together[i]);
     }
   }

@@ -147,7 +147,7 @@ TEST_P(Models, AScoreDoesNotDependOnItsBatch) {
     EXPECT_GT(std::ranges::max(together) - std::ranges::min(together), 0.02);
     for (size_t i = 0; i < pairs.size(); ++i) {
       EXPECT_NEAR(estimator->estimate(std::span(pairs).subspan(i, 1))[0].score, together[i],
-                  bf16() ? 5e-3 : 1e-5);
+                  sixteen_bits() ? 5e-3 : 1e-5);
     }
   }
 }
@@ -159,7 +159,7 @@ TEST_P(Models, TheGradientIsTheSlopeOfTheLoss) {
     const at::Tensor start = model->parameters().values().slice(0, -slope.numel()).clone();
     // Uphill, but by another amount for each weight.
     const at::Tensor uphill = slope.mul(at::randn_like(slope).abs());
-    const at::Tensor move = uphill.div(uphill.norm()).mul(bf16() ? 0.1 : 0.005);
+    const at::Tensor move = uphill.div(uphill.norm()).mul(sixteen_bits() ? 0.1 : 0.005);
     const auto loss = [&](double sign) {
       model->parameters().assign(start.add(move, sign));
       const auto terms = model->losses({pairs}, step(0.1F));
@@ -167,7 +167,8 @@ TEST_P(Models, TheGradientIsTheSlopeOfTheLoss) {
       for (size_t i = 0; i < terms.size(); ++i) sum += (i == 1 ? 0.02 : 0.01) * terms[i].sum.item<double>();
       return sum;
     };
-    EXPECT_NEAR((loss(1) - loss(-1)) / 2 / slope.mul(move).sum().item<double>(), 1, bf16() ? 0.2 : 0.005);
+    EXPECT_NEAR((loss(1) - loss(-1)) / 2 / slope.mul(move).sum().item<double>(), 1,
+                sixteen_bits() ? 0.2 : 0.005);
   }
 }
 
@@ -180,7 +181,7 @@ TEST_P(Models, TheGradientIsThatOfTheCpuInFp32HoweverTheBatchIsSplit) {
   passes.emplace_back();  // A rank without sentences
   for (size_t i = 0; i < models.size(); ++i) {
     EXPECT_LT(relative_error(gradient(*models[i], passes), gradient(*expected[i], {{pairs}})),
-              bf16() ? 5e-2 : 1e-5);
+              sixteen_bits() ? 5e-2 : 1e-5);
   }
 }
 

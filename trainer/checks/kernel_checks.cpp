@@ -41,12 +41,17 @@ void check_linear(Trial& trial) {
     for (const int64_t tokens : {1, 32, 700}) {
       Parameter weight = trial.parameter({200, 48});
       Parameter bias = trial.parameter({200});
+      at::Tensor actual;
       trial.compare(
           {trial.random({tokens, 48})}, {&weight, &bias},
-          [&](const Tensors& x) -> Tensors { return {linear(x[0], weight, bias, activation)}; },
+          [&](const Tensors& x) -> Tensors { return {actual = linear(x[0], weight, bias, activation)}; },
           [&](const Tensors& x) -> Tensors {
             const at::Tensor y = at::linear(x[0], x[1], x[2]);
-            return {activation == Activation::kRelu ? y.relu() : y};
+            if (activation == Activation::kNone) return {y};
+            // Rounding may move a sum across zero. The value is the exact one, and the slope goes by that
+            // side.
+            const at::Tensor passed = y.mul(actual.gt(0).cpu());
+            return {passed.add(y.relu().sub(passed).detach())};
           });
     }
   }

@@ -26,7 +26,8 @@ at::Tensor Trial::random(at::IntArrayRef shape) const {
 // The gradient starts at 1, which shows whether an operation adds to it or overwrites it.
 Parameter Trial::parameter(at::IntArrayRef shape, double deviation) const {
   const at::Tensor values = random(shape).mul(deviation);
-  return {"", values.to(at::kFloat), values, values.new_ones(shape, at::kFloat)};
+  return {"", values.to(at::kFloat), values, values.new_ones(shape, at::kFloat),
+          compute_.multiplies_in_int16()};
 }
 
 void Trial::compare(const at::Tensor& actual, const at::Tensor& expected) {

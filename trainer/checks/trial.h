@@ -21,7 +21,10 @@ class Trial {
   const Compute& compute() const { return compute_; }
   double worst_error() const { return worst_error_; }
   int64_t comparisons() const { return comparisons_; }
-  double tolerance() const { return compute_.type == at::kBFloat16 ? 1e-2 : 1e-5; }
+  double tolerance() const {
+    if (compute_.multiplies_in_int16()) return 3e-3;
+    return compute_.type == at::kBFloat16 ? 1e-2 : 1e-5;
+  }
 
   at::Tensor random(at::IntArrayRef shape) const;  // Normal values in the compute type
   Parameter parameter(at::IntArrayRef shape, double deviation = 1) const;

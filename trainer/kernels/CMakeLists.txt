@@ -1,10 +1,10 @@
 # The CPU's inner loops know nothing of LibTorch, whose own copy of oneDNN's headers must stay out of them.
-add_library(qestrel_cpu_kernels OBJECT cpu/attention.cpp cpu/largest.cpp cpu/matmul.cpp cpu/run_rows.cpp)
+add_library(qestrel_cpu_kernels OBJECT cpu/attention.cpp cpu/int16.cpp cpu/largest.cpp cpu/matmul.cpp cpu/run_rows.cpp)
 target_link_libraries(qestrel_cpu_kernels PRIVATE qestrel_options DNNL::dnnl OpenMP::OpenMP_CXX)
 # These let loops with sqrt and comparisons vectorise. Unlike -ffast-math they keep NaN and the order of sums.
 target_compile_options(qestrel_cpu_kernels PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast)
 if(QESTREL_SANITIZE STREQUAL thread) # It would make them too slow for the tests, and cannot see OpenMP's barriers
-  set_source_files_properties(cpu/attention.cpp cpu/run_rows.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=thread")
+  set_source_files_properties(cpu/attention.cpp cpu/int16.cpp cpu/run_rows.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=thread")
 endif()
 
 add_library(qestrel_kernels STATIC

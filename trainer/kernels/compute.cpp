@@ -6,6 +6,7 @@
 
 #include "support/error.h"
 #include "trainer/kernels/backend.h"
+#include "trainer/kernels/cpu/simd.h"
 
 namespace qestrel {
 namespace {
@@ -21,14 +22,19 @@ void set_threads(int64_t wanted, const World& world) {
 
 }  // namespace
 
+// Any other device stays in fp32, so that a run can go on there.
+bool Compute::multiplies_in_int16() const { return int16 && device.is_cpu() && cpu::simd_floats() >= 8; }
+
 std::string Compute::precision() const {
   if (int8) return "int8";
+  if (int16) return "int16";
   return type == at::kBFloat16 ? "bf16" : "fp32";
 }
 
 std::string Compute::description(const World& world) const {
   const std::string ranks = world.size() > 1 ? fmt::format("{} ranks of ", world.size()) : "";
-  return fmt::format("{}{} in {}", ranks, backend_for(device).description(), precision());
+  return fmt::format("{}{} in {}", ranks, backend_for(device).description(),
+                     int16 && !multiplies_in_int16() ? "fp32" : precision());
 }
 
 Compute open_compute(const ComputeOptions& options, const World& world) {
@@ -52,7 +58,11 @@ Compute open_compute(const ComputeOptions& options, const World& world) {
   const bool bf16 =
       options.precision == "bf16" ||
       (options.precision == "auto" && on_all_ranks(backend.fastest_type() == at::kBFloat16, world));
-  return {device, bf16 ? at::kBFloat16 : at::kFloat};
+  // With AVX-512, fp32 is as fast.
+  const bool int16 =
+      options.precision == "int16" ||
+      (options.precision == "auto" && on_all_ranks(!gpu && !bf16 && cpu::simd_floats() == 8, world));
+  return {.device = device, .type = bf16 ? at::kBFloat16 : at::kFloat, .int16 = int16};
 }
 
 Compute open_inference(const ComputeOptions& options, const World& world) {

@@ -16,7 +16,9 @@ struct Compute {
   bool fixed = false;  // On a CPU: the weights are loaded once and never change. See cpu::FixedMatrix
   bool int8 = false;   // Fixed matrices multiply in 8 bits, and `type` is for everything else
   bool int8_if_passed = false;  // Int8 is fast here, and welcome for a model that has passed its trial
+  bool int16 = false;  // Large products of fp32 matrices go by way of 16-bit integers, if this device can
 
+  bool multiplies_in_int16() const;
   std::string precision() const;
   std::string description(const World& world) const;
 };

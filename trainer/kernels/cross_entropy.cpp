@@ -22,14 +22,14 @@ Loss cross_entropy(const at::Tensor& states, Parameter& output, const at::Tensor
     const int64_t count = std::min(chunk, tokens - first);
     const at::Tensor part = states.narrow(0, first, count);
     const at::Tensor logits = buffer.narrow(0, 0, count);
-    matmul(logits, part, output.compute.t());
+    matmul(output, logits, part, output.compute.t());
     run_rows(logits, count, [&]<class T>(T) {
       return rows::SoftmaxLoss<T>{data<T>(logits), data<int32_t>(gold, first), data<float>(losses, first),
                                   data<float>(scale), int(classes)};
     });
     if (!scale.defined()) continue;
-    matmul(gradient.narrow(0, first, count), logits, output.compute);
-    if (output.trained()) matmul(output.grad, logits.t(), part, {.accumulate = true});
+    matmul(output, gradient.narrow(0, first, count), logits, output.compute);
+    if (output.trained()) matmul(output, output.grad, logits.t(), part, {.accumulate = true});
   }
   return {losses.sum(), states, gradient};
 }

@@ -4,13 +4,18 @@
 
 namespace qestrel {
 
-Projection::Projection(const Parameter& weight, bool many) : fixed_(weight.fixed.get()) {
-  if (fixed_ == nullptr) transposed_ = many ? weight.compute.t().contiguous() : weight.compute.t();
+void matmul(const Parameter& weight, const at::Tensor& out, const at::Tensor& a, const at::Tensor& b,
+            const Epilogue& epilogue) {
+  weight.int16 ? cpu::matmul_in_int16(out, a, b, epilogue) : matmul(out, a, b, epilogue);
+}
+
+Projection::Projection(const Parameter& weight, bool many) : weight_(weight), many_(many) {
+  if (!weight.fixed) transposed_ = many ? weight.compute.t().contiguous() : weight.compute.t();
 }
 
 void Projection::operator()(const at::Tensor& out, const at::Tensor& x, const Epilogue& epilogue) const {
-  if (fixed_ != nullptr) return fixed_->multiply(out, x.contiguous(), epilogue);
-  matmul(out, x, transposed_, epilogue);
+  if (weight_.fixed) return weight_.fixed->multiply(out, x.contiguous(), epilogue);
+  many_ ? matmul(out, x, transposed_, epilogue) : matmul(weight_, out, x, transposed_, epilogue);
 }
 
 void add_column_sums(const at::Tensor& sums, const at::Tensor& values, const at::Tensor& inputs,

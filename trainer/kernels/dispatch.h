@@ -29,6 +29,10 @@ inline void matmul(const at::Tensor& out, const at::Tensor& a, const at::Tensor&
   backend_for(out.device()).matmul(out, a, b, epilogue);
 }
 
+// A large product of the layer that has this weight, forward or backward.
+void matmul(const Parameter& weight, const at::Tensor& out, const at::Tensor& a, const at::Tensor& b,
+            const Epilogue& epilogue = {});
+
 // The forward pass's product with a weight matrix: out = x weight^T.
 class Projection {
  public:
@@ -38,7 +42,8 @@ class Projection {
   void operator()(const at::Tensor& out, const at::Tensor& x, const Epilogue& epilogue = {}) const;
 
  private:
-  cpu::FixedMatrix* fixed_;
+  const Parameter& weight_;
+  bool many_;
   at::Tensor transposed_;
 };
 

@@ -128,7 +128,7 @@ Tensors through_time(const Trace& trace, const Tensors& grads, Parameter& recurr
     if (t > 0) matmul(state_grad.narrow(0, 0, sizes[t]), step_grad, recurrent.compute, {.accumulate = true});
   }
   if (recurrent.trained())
-    matmul(recurrent.grad, from_hidden_grad.t(), trace.previous_hidden, {.accumulate = true});
+    matmul(recurrent, recurrent.grad, from_hidden_grad.t(), trace.previous_hidden, {.accumulate = true});
   return trace.attention ? trace.attention->end_backward(gate_grad) : Tensors{gate_grad};
 }
 

@@ -45,11 +45,11 @@ at::Tensor affine(const at::Tensor& x, Parameter& weight, Parameter* bias, Activ
                   const at::Tensor dy = rectified.defined() ? relu_backward(rectified, grads[0]) : grads[0];
                   if (weight.trained()) {
                     if (bias != nullptr) add_column_sums(bias->grad, dy);
-                    matmul(weight.grad, dy.t(), x, {.accumulate = true});
+                    matmul(weight, weight.grad, dy.t(), x, {.accumulate = true});
                   }
                   if (!x.requires_grad()) return {at::Tensor()};
                   const at::Tensor dx = x.new_empty(x.sizes());
-                  matmul(dx, dy, weight.compute);
+                  matmul(weight, dx, dy, weight.compute);
                   return {dx};
                 }};
       })[0];

@@ -39,7 +39,8 @@ at::Tensor through_time(const Trace& trace, const at::Tensor& hidden_grad, Param
     if (t > 0)
       matmul(from_next_step.narrow(0, 0, sizes[t]), gate_grad.narrow(0, first, sizes[t]), recurrent.compute);
   }
-  if (recurrent.trained()) matmul(recurrent.grad, gate_grad.t(), trace.previous_hidden, {.accumulate = true});
+  if (recurrent.trained())
+    matmul(recurrent, recurrent.grad, gate_grad.t(), trace.previous_hidden, {.accumulate = true});
   return gate_grad;
 }
 

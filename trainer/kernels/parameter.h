@@ -19,6 +19,7 @@ struct Parameter {
   at::Tensor value;    // fp32
   at::Tensor compute;  // `value` in the type that matrix products use
   at::Tensor grad;     // fp32; undefined when the parameter is frozen or the model only scores
+  bool int16 = false;  // Its large products are rounded. See cpu/int16.h
 
   // For a matrix of a model that only scores, on a CPU. `compute` then has its shape and type, but no
   // elements.

@@ -59,6 +59,7 @@ void Parameters::allocate(const Compute& compute) {
   for (Slot& slot : slots_) {
     slot.parameter.value = view_of(values_, slot);
     slot.parameter.compute = view_of(compute_, slot);
+    slot.parameter.int16 = compute.multiplies_in_int16();
   }
 }
 
@@ -107,7 +108,8 @@ void Parameters::fix(Slot& slot, const at::Tensor& value) const {
   Parameter& parameter = slot.parameter;
   parameter.value = value.to(at::kCPU, at::kFloat);
   if (slot.shape.size() == 2) {
-    parameter.fixed = std::make_shared<cpu::FixedMatrix>(parameter.value, how_.int8);
+    parameter.fixed =
+        std::make_shared<cpu::FixedMatrix>(parameter.value, how_.int8, how_.multiplies_in_int16());
     parameter.compute = at::empty(slot.shape, at::device(at::kMeta).dtype(how_.type));
   } else {
     parameter.compute = parameter.value.to(how_.type);

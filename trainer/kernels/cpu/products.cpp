@@ -2,6 +2,7 @@
 
 #include <ATen/ops/empty.h>
 
+#include "trainer/kernels/cpu/int16.h"
 #include "trainer/kernels/cpu/matmul.h"
 #include "trainer/kernels/dispatch.h"
 
@@ -77,6 +78,24 @@ void matmul(const at::Tensor& out, const at::Tensor& a, const at::Tensor& b, con
            {out.data_ptr(), a.data_ptr(), right.data_ptr(), data<char>(epilogue.bias)});
 }
 
+void matmul_in_int16(const at::Tensor& out, const at::Tensor& a, const at::Tensor& b,
+                     const Epilogue& epilogue) {
+  int16::multiply(with_strides_of(b, product_of(out, a, epilogue)),
+                  {out.data_ptr(), a.data_ptr(), b.data_ptr(), data<char>(epilogue.bias)});
+}
+
+void FixedMatrix::multiply_in_int16(const at::Tensor& out, const at::Tensor& x, const Epilogue& epilogue) {
+  const Product product = product_of(out, x, epilogue);
+  std::call_once(prepared_, [&] {
+    packed_ = at::empty({int16::packed_bytes(product)}, at::kByte);
+    int16::pack(with_strides_of(weight_.t(), product), weight_.data_ptr(), packed_.data_ptr());
+  });
+  int16::multiply(product, {out.data_ptr(), x.data_ptr(), packed_.data_ptr(), data<char>(epilogue.bias)});
+  if (!epilogue.gelu) return;
+  qestrel::run_rows(out, out.size(0),
+                    [&]<class T>(T) { return rows::Gelu<T>{data<T>(out), data<T>(out), int(out.size(1))}; });
+}
+
 void FixedMatrix::prepare(const at::Tensor& x) {
   // A layer that narrows reads a sparse activation, whose large columns differ from token to token.
   const at::Tensor growth =
@@ -89,6 +108,7 @@ void FixedMatrix::prepare(const at::Tensor& x) {
 }
 
 void FixedMatrix::multiply(const at::Tensor& out, const at::Tensor& x, const Epilogue& epilogue) {
+  if (int16_) return multiply_in_int16(out, x, epilogue);
   std::call_once(prepared_, [&] { prepare(x); });
   const Scaled a = int8_ ? quantised(x, input_factors_, 127) : Scaled{x};
   const Epilogue fused = int8_ ? Epilogue() : epilogue;
