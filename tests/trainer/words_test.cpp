@@ -101,6 +101,11 @@ TEST_F(WordLevel, EveryFormOfOutputSaysTheSame) {
   const std::string plain = succeed(score + "--show");
   EXPECT_THAT(plain, testing::AllOf(testing::EndsWith("1.000000\t[+]\n1.000000\t[kak]\n"),
                                     testing::Not(HasSubstr("\033"))));
+  for (size_t i = 0; const std::string_view row : split(plain, "\n")) {
+    const auto is_likely = [](const Json& gap) { return gap["tag"] == "BAD" && gap["probability"] >= 0.5; };
+    EXPECT_EQ(std::ranges::count(split(row.substr(row.find('\t') + 1)), "[+]"),
+              std::ranges::count_if(lines[i++]["gaps"], is_likely));
+  }
   EXPECT_THAT(
       succeed("env -u NO_COLOR python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' " + score +
               "--tags tags"),

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "support/text.h"
-#include "trainer/infer/marked_text.h"
 
 namespace qestrel {
 namespace {
@@ -35,7 +34,7 @@ void VerdictFiles::add(const std::vector<SegmentPair>& pairs, const std::vector<
     if (submission_) scores_.push_back(score);
     if (!review_ || !verdicts_.needs_review(pairs[i], score)) continue;
     const std::string shown =
-        verdicts_.kinds()[kWords] ? marked(translation.text, tags, /*colour=*/false) : "";
+        verdicts_.kinds()[kWords] ? verdicts_.shown(pairs[i], estimates[i], /*colour=*/false) : "";
     to_review_.push_back(
         {score, fmt::format("{},{:.6f},{},{},{},{}\n", source.line, score, csv_cell(source.text),
                             csv_cell(translation.text), csv_cell(shown), verdicts_.suspicion(pairs[i]))});

@@ -90,6 +90,13 @@ ByKind<Tags> Verdicts::tags(const Estimate& estimate) const {
   return tags;
 }
 
+// Bad gaps are rare, so the threshold with the best F1-mult marks more good ones than a reader can use.
+std::string Verdicts::shown(const SegmentPair& pair, const Estimate& estimate, bool colour) const {
+  ByKind<Tags> found = tags(estimate);
+  found[kGaps] = tags_at(estimate.bad[kGaps], std::max(calibration_.thresholds[kGaps], 0.5));
+  return marked(pair.translation.text, found, colour);
+}
+
 std::string Verdicts::line(const SegmentPair& pair, const Estimate& estimate) const {
   if (options_.json) return json_line(pair, estimate);
   std::string line = fmt::format("{:.6f}", estimate.score);
@@ -98,7 +105,7 @@ std::string Verdicts::line(const SegmentPair& pair, const Estimate& estimate) co
     line += fmt::format("\t{:.6f}\t{:.6f}", low, high);
   }
   if (options_.triage) line += needs_review(pair, estimate.score) ? "\treview" : "\tpass";
-  if (options_.show) line += '\t' + marked(pair.translation.text, tags(estimate), colour_);
+  if (options_.show) line += '\t' + shown(pair, estimate, colour_);
   return line;
 }
 

@@ -34,6 +34,7 @@ class Verdicts {
 
   std::string line(const SegmentPair& pair, const Estimate& estimate) const;
   ByKind<Tags> tags(const Estimate& estimate) const;
+  std::string shown(const SegmentPair& pair, const Estimate& estimate, bool colour) const;
 
   bool is_worse(double score, double than) const { return tolerance_.is_worse(score, than); }
   bool needs_review(const SegmentPair& pair, double score) const;  // Without triage, every pair does
