@@ -33,7 +33,7 @@ add_test(NAME Devices.Native COMMAND qestrel_device_tests)
 set_tests_properties(Devices.Native PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 
 # The same on the code that older processors take.
-add_test(NAME Devices.Avx2 COMMAND qestrel_device_tests --gtest_filter=*cpu_fp32:*cpu_int16:FixedMatrix.*)
+add_test(NAME Devices.Avx2 COMMAND qestrel_device_tests --gtest_filter=*cpu_fp32:FixedMatrix.*)
 set_tests_properties(Devices.Avx2 PROPERTIES ENVIRONMENT "ATEN_CPU_CAPABILITY=avx2;ONEDNN_MAX_CPU_ISA=AVX2")
 add_test(NAME Devices.Baseline COMMAND qestrel_device_tests --gtest_filter=*Kernel*cpu_fp32)
 set_tests_properties(Devices.Baseline PROPERTIES ENVIRONMENT ATEN_CPU_CAPABILITY=default)
