@@ -51,6 +51,10 @@ TEST(Int16, TheLargestSumsDoNotOverflowAndEachRowHasItsOwnScale) {
   EXPECT_EQ(out[2].item<double>(), 0);
 }
 
+TEST(Int16, ASumOfNothingIsZero) {
+  EXPECT_FALSE(product(at::randn({3, 0}), at::randn({0, 5})).any().item<bool>());
+}
+
 TEST(Int16, WhatIsNotFiniteReachesItsRowOrColumnAlone) {
   for (const float bad : {NAN, -INFINITY}) {
     const at::Tensor a = at::randn({20, 300});

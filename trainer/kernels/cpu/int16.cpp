@@ -59,8 +59,7 @@ QESTREL_AVX2 void store(float* to, Floats values, int64_t count) {
   count >= kLanes ? _mm256_storeu_ps(to, values) : _mm256_maskstore_ps(to, first_lanes(count), values);
 }
 
-// Eight elements of four lines, two by two: lane i of result j holds element j of line i, and lane i + 4
-// element j + 4.
+// Turns eight elements of four lines: result j holds each line's element j, and then each one's j + 4.
 QESTREL_AVX2 std::array<Floats, 4> turned(const float* from, int64_t stride, int64_t lines, int64_t depth) {
   std::array<Floats, 4> x;
   for (int64_t i = 0; i < 4; ++i) x[i] = i < lines ? load(from + i * stride, depth) : Floats{};
@@ -208,7 +207,7 @@ void multiply(const Product& p, const Operands& operands) {
   Row* const b = is_packed ? static_cast<Row*>(operands.b) : a + rows.packed_rows();
   // A band of a's panels stays in the second cache while b's pass it.
   const int64_t stride = panel_rows(p.k);
-  const int64_t band = std::max<int64_t>(2, (192 << 10) / int64_t(sizeof(Row)) / stride);
+  const int64_t band = std::max<int64_t>(2, (192 << 10) / int64_t(sizeof(Row)) / (stride + 1));
   const int64_t row_panels = parts(p.m, kLines);
   const int64_t bands = parts(row_panels, band);
 #pragma omp parallel
