@@ -23,7 +23,7 @@ void run_rows(const at::Tensor& like, int64_t count, const Make& make) {
   backend_for(like.device()).run_rows(kernel, count);
 }
 
-// Every matrix product of the models goes through here.
+// A product in its operands' own type.
 inline void matmul(const at::Tensor& out, const at::Tensor& a, const at::Tensor& b,
                    const Epilogue& epilogue = {}) {
   backend_for(out.device()).matmul(out, a, b, epilogue);
